@@ -1,0 +1,21 @@
+import type * as z from "zod";
+import { head, oneLine } from "../system/text.ts";
+import type { Parsed } from "../system/toml.ts";
+
+const MOST_PROBLEMS = 8;
+
+/** Checks outside data against a schema. A problem names each key, what was expected and what was found. */
+export function validate<T>(schema: z.ZodType<T>, data: unknown): Parsed<T> {
+  const result = schema.safeParse(data, { reportInput: true });
+  if (result.success) return { ok: true, value: result.data };
+  return { ok: false, problem: result.error.issues.slice(0, MOST_PROBLEMS).map(describe).join("; ") };
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const name = (...more: string[]): string => head(oneLine([...issue.path.map(String), ...more].join(".")), 80);
+  if (issue.code === "unrecognized_keys") return `unknown key ${issue.keys.map((key) => name(key)).join(", ")}`;
+  if (issue.code === "custom") return `${name()} ${issue.message}`;
+  if (issue.input === undefined) return `${name()} is missing`;
+  const found = typeof issue.input === "string" ? ` (found "${head(oneLine(issue.input), 60)}")` : "";
+  return `${name()}: ${issue.message}${found}`;
+}
