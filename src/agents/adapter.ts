@@ -46,6 +46,8 @@ export interface Call {
   conversation?: string;
   workspace: string;
   sessionDir: string;
+  /** More folders that its commands need, such as package caches, for a tool's own sandbox to allow. */
+  writable?: string[];
   /** False under `--no-sandbox`, where the tool's own least privilege is all there is. */
   confined: boolean;
   /** False for a reviewer and for a read-only task. */

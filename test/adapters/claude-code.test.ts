@@ -1,0 +1,133 @@
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { claudeCode } from "../../src/agents/claude-code.ts";
+import { captured, commandOf, homeWith, newsOf, valueOf } from "./support.ts";
+
+describe("events", () => {
+  test("a finished run has no failure, whatever the model and its commands print", () => {
+    expect(newsOf(claudeCode, "done")).toEqual({
+      conversation: "4476b797-e908-47e4-907a-020766d8cb2d",
+      model: "claude-opus-5-6",
+      usage: { input_tokens: 2000, cached_tokens: 400, output_tokens: 100, cost_usd: expect.closeTo(0.00848, 6) },
+      failure: null,
+      finished: true,
+    });
+    expect(captured(claudeCode, "done").filter((event) => claudeCode.read(event).failure)).toEqual([]);
+  });
+
+  test("after a resume, every figure is a total of the conversation", () => {
+    const { usage } = newsOf(claudeCode, "resumed");
+    expect(usage).toMatchObject({ input_tokens: 3000, cached_tokens: 600, output_tokens: 150 });
+    expect(claudeCode.runningTotals).toEqual(Object.keys(usage));
+  });
+
+  test("the model is the one that answered, not the one that was asked first", () => {
+    expect(newsOf(claudeCode, "fallback").model).toBe("claude-opus-5-5");
+  });
+
+  test("a request that succeeds on a retry is no failure", () => {
+    expect(newsOf(claudeCode, "recovered").failure).toBeNull();
+  });
+
+  test.each([
+    ["no-login", "login", "Not logged in"],
+    ["status-401", "login", "Invalid API key"],
+    ["status-429", "quota", "Rate limited"],
+    ["no-credit", "quota", "Credit balance is too low"],
+    ["status-500", "provider", "Internal server error"],
+    ["status-529", "provider", "Overloaded"],
+    ["too-long", "context", "Prompt is too long"],
+    ["forgotten", "forgotten", "No conversation found"],
+    ["status-404", "other", "issue with the selected model"],
+  ])("%s is a failure of the kind %s", (run, kind, text) => {
+    const news = newsOf(claudeCode, run);
+    expect(news).toMatchObject({ failure: { kind, message: expect.stringContaining(text) }, finished: true });
+    expect(news.usage).toBeUndefined();
+  });
+
+  test("a sub-agent's failure is not the run's", () => {
+    const failed = captured(claudeCode, "status-429").find(({ type }) => type === "assistant");
+    expect(claudeCode.read({ ...failed, parent_tool_use_id: "toolu_1" })).toEqual({});
+  });
+
+  test("a result still ends the turn if its figures have changed shape", () => {
+    const result = { ...captured(claudeCode, "done").at(-1), modelUsage: [1], total_cost_usd: "free" };
+    expect(claudeCode.read(result)).toEqual({ failure: null, finished: true });
+  });
+
+  test.each([null, 7, "text", [], {}, { type: "novel" }, { type: "result" }])("%j says nothing", (event) => {
+    expect(claudeCode.read(event)).toEqual({});
+  });
+});
+
+describe("command", () => {
+  test("leaves model, effort and conversation to the tool unless they are set", () => {
+    const flags = ["--model", "--effort", "--resume"];
+    const values = (call) => flags.map((flag) => valueOf(commandOf(claudeCode, call).args, flag));
+    expect(values({})).toEqual([undefined, undefined, undefined]);
+    expect(values({ model: "m", effort: "high", conversation: "c" })).toEqual(["m", "high", "c"]);
+  });
+
+  test("gives a command the attempt's time, over the user's settings too", () => {
+    const { args, env } = commandOf(claudeCode, { timeoutSeconds: 900 });
+    const limits = { BASH_DEFAULT_TIMEOUT_MS: "900000", BASH_MAX_TIMEOUT_MS: "900000" };
+    expect(env).toMatchObject(limits);
+    expect(JSON.parse(valueOf(args, "--settings")).env).toMatchObject(limits);
+  });
+
+  test("unconfined, neither bypasses permissions nor turns off the user's own sandbox", () => {
+    const { args, env } = commandOf(claudeCode, { confined: false });
+    expect(valueOf(args, "--permission-mode")).toBe("acceptEdits");
+    expect(JSON.parse(valueOf(args, "--settings"))).not.toHaveProperty("sandbox");
+    expect(env).not.toHaveProperty("IS_SANDBOX");
+  });
+});
+
+describe("login", () => {
+  const keys = {
+    ANTHROPIC_API_KEY: "a",
+    AWS_SECRET_ACCESS_KEY: "b",
+    GOOGLE_APPLICATION_CREDENTIALS: "/c",
+    NPM_TOKEN: "d",
+  };
+  const login = (env, files) => claudeCode.login({ HOME: homeWith(files), ...keys, ...env });
+
+  test.each([
+    [{}, []],
+    [{ CLAUDE_CODE_USE_BEDROCK: "0" }, []],
+    [{ CLAUDE_CODE_USE_BEDROCK: "1" }, ["AWS_SECRET_ACCESS_KEY"]],
+    [{ CLAUDE_CODE_USE_BEDROCK: "1", AWS_BEARER_TOKEN_BEDROCK: "e" }, ["AWS_BEARER_TOKEN_BEDROCK"]],
+    [{ CLAUDE_CODE_USE_VERTEX: "true" }, ["GOOGLE_APPLICATION_CREDENTIALS"]],
+  ])("with %j, the cloud's keys are %j", (env, cloud) => {
+    expect(login(env)).toEqual(["ANTHROPIC_API_KEY", ...cloud]);
+  });
+
+  test("finds the switch in the user's settings, and survives broken ones", () => {
+    const settings = '{"env":{"CLAUDE_CODE_USE_BEDROCK":"1"}}';
+    expect(login({}, { ".claude/settings.json": settings })).toContain("AWS_SECRET_ACCESS_KEY");
+    expect(login({}, { ".claude/settings.json": "{" })).toEqual(["ANTHROPIC_API_KEY"]);
+  });
+});
+
+describe("home", () => {
+  test("CLAUDE_CONFIG_DIR moves everything, .claude.json included", () => {
+    const { state, settings, credentials } = claudeCode.home("/home/dev", { CLAUDE_CONFIG_DIR: "/moved" });
+    const files = [...settings.map((setting) => setting.path), ...credentials];
+    expect(state).toEqual(["/moved"]);
+    expect(files).toContain("/moved/.claude.json");
+    expect(files.filter((file) => path.dirname(file) !== "/moved")).toEqual([]);
+  });
+
+  test("a script beside the settings is a setting, and the history is not", () => {
+    const home = homeWith({ ".claude/statusline.sh": "", ".claude/history.jsonl": "" });
+    const names = claudeCode.home(home, {}).settings.map((setting) => path.basename(setting.path));
+    expect(names).toContain("statusline.sh");
+    expect(names).not.toContain("history.jsonl");
+  });
+});
+
+test("markers are what a running copy sets, not what a user configures", () => {
+  const set = ["CLAUDECODE", "CLAUDE_EFFORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_MESSAGING_TOKEN"];
+  const configured = ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_OAUTH_TOKEN"];
+  expect([...set, ...configured].filter((name) => claudeCode.markers.test(name))).toEqual(set);
+});
