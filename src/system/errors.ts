@@ -20,3 +20,19 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
+
+/** A tool that the runner relies on failed, in its own words. The cause lies in the repository or the machine. */
+export class ToolError extends Error {}
+
+/** The error as the user should see it, or undefined if it is a bug. */
+export function explain(error: unknown): UserError | undefined {
+  if (error instanceof UserError) return error;
+  if (error instanceof ToolError) return new UserError(error.message, "Mend what it reports, and try again.");
+  if (hasCode(error, "ENOSPC", "EDQUOT"))
+    return new UserError(messageOf(error), "Free some space, for example with `csa session clean`.");
+  if (!hasCode(error, "EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST")) return undefined;
+  return new UserError(
+    messageOf(error),
+    "csa keeps its state under $XDG_STATE_HOME (by default ~/.local/state), which it must be able to write.",
+  );
+}

@@ -1,0 +1,46 @@
+// Builds dist/: a small client, and the supervisor that does the work. CommonJS starts faster than ES modules.
+import fs from "node:fs";
+import path from "node:path";
+import { build } from "esbuild";
+
+process.chdir(path.join(import.meta.dirname, ".."));
+
+const { outputFiles, metafile } = await build({
+  entryPoints: { cli: "src/cli/main.ts", supervisor: "src/supervisor.ts" },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  loader: { ".md": "text", ".sh": "text" },
+  define: { "import.meta.dirname": "__dirname" },
+  metafile: true,
+  write: false,
+  logLevel: "warning",
+});
+
+fs.mkdirSync("dist", { recursive: true });
+for (const { path: file, contents } of outputFiles) replace(file, contents);
+replace("dist/THIRD-PARTY-LICENSES.txt", licenses());
+
+/** A csa that is starting meanwhile gets the old file or the new one. */
+function replace(file, contents) {
+  fs.writeFileSync(`${file}.${process.pid}`, contents);
+  fs.renameSync(`${file}.${process.pid}`, file);
+}
+
+function licenses() {
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  );
+  const notices = [...new Set(packages)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+    const file = fs.readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? fs.readFileSync(path.join(folder, file), "utf8").trim() : ""}\n`;
+  });
+  return notices.join(`\n${"-".repeat(80)}\n\n`);
+}

@@ -1,0 +1,6 @@
+import type { Adapter } from "./adapter.ts";
+import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
+
+/** In the order that `auto` tries them. */
+export const ADAPTERS: readonly Adapter[] = [claudeCode, codex];

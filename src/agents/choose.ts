@@ -1,0 +1,56 @@
+import type { Choice, Config } from "../contracts/config.ts";
+import { UserError } from "../system/errors.ts";
+import { ADAPTERS } from "./built-in.ts";
+import { findTool, requireKnown, type Tool, toolNames } from "./tools.ts";
+
+export interface Wishes {
+  tool?: string;
+  tier?: string;
+  model?: string;
+}
+
+const INSTALL =
+  "Install Claude Code (`npm install -g @anthropic-ai/claude-code`) or Codex (`npm install -g @openai/codex`), or define [tools.NAME] in the config.";
+
+/** The installed tools that may do the work, in order. `inherited` is the choice of the parent or the earlier dispatch. */
+export function chooseAuthors(wishes: Wishes, config: Config, root: string, inherited?: Choice[]): Choice[] {
+  const wanted = candidates(wishes, config, root, inherited);
+  const installed = wanted.filter((choice) => findTool(choice, config, root));
+  const [first, ...rest] = installed;
+  // A model's name means something to one tool only.
+  if (first) return [{ ...first, model: wishes.model ?? first.model }, ...rest];
+  if (wanted.length === 0) throw new UserError("No agent is installed: neither claude nor codex is on PATH.", INSTALL);
+  const programs = wanted.map(
+    ({ tool }) => config.tools[tool]?.command?.[0] ?? ADAPTERS.find(({ name }) => name === tool)?.program,
+  );
+  throw new UserError(
+    `The tool ${wanted.map(({ tool }) => tool).join(", ")} is not installed: ${programs.join(", ")} cannot be found or run.`,
+    "Install it, correct its command in the config, or choose another with --tool.",
+  );
+}
+
+/** The installed tools that may review, in order: with `auto`, the author's family comes last. */
+export function chooseReviewers(config: Config, root: string, authorFamily: string): Tool[] {
+  const { tool } = config.review;
+  const names = tool === "auto" ? toolNames(config) : tool === "none" ? [] : [tool];
+  return names
+    .flatMap((name) => findTool({ tool: name }, config, root) ?? [])
+    .sort((one, other) => Number(one.family === authorFamily) - Number(other.family === authorFamily));
+}
+
+function candidates({ tool, tier }: Wishes, config: Config, root: string, inherited: Choice[] | undefined): Choice[] {
+  const tiers = Object.keys(config.tiers);
+  const entries = tier !== undefined && tiers.includes(tier) ? config.tiers[tier] : undefined;
+  if (tier !== undefined && tiers.length > 0 && !entries) {
+    throw new UserError(`There is no tier named "${tier}".`, `Use one of ${tiers.join(", ")}.`);
+  }
+  if (tool !== undefined && tool !== "auto") {
+    requireKnown(tool, config);
+    return [(entries ?? inherited)?.find((choice) => choice.tool === tool) ?? { tool }];
+  }
+  if (entries) return entries;
+  if (tool === undefined && inherited) return inherited;
+  if (tool === undefined && config.run.tool !== "auto") return [{ tool: config.run.tool }];
+  const builtIn = ADAPTERS.map(({ name }) => ({ tool: name }));
+  return builtIn.filter((choice) => findTool(choice, config, root)).slice(0, 1);
+}

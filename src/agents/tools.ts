@@ -1,0 +1,69 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Choice, Config } from "../contracts/config.ts";
+import { UserError } from "../system/errors.ts";
+import { canAccess } from "../system/files.ts";
+import { findProgram } from "../system/programs.ts";
+import { expandHome } from "../system/state.ts";
+import type { Adapter } from "./adapter.ts";
+import { ADAPTERS } from "./built-in.ts";
+
+/** An installed agent CLI, ready to start. */
+export interface Tool extends Choice {
+  family: string;
+  command: string[];
+  /** Absent for a program that only reads a prompt and writes a report. */
+  adapter?: Adapter;
+  env: string[];
+  mcp: boolean;
+}
+
+/** Undefined if its program is not installed. */
+export function findTool(choice: Choice, config: Config, root: string): Tool | undefined {
+  const adapter = ADAPTERS.find(({ name }) => name === choice.tool);
+  const settings = config.tools[choice.tool];
+  const [name = "", ...args] = settings?.command ?? [adapter?.program ?? ""];
+  const program = locate(name, root);
+  if (!program) return undefined;
+  return {
+    tool: choice.tool,
+    model: choice.model ?? settings?.model,
+    effort: choice.effort ?? settings?.effort,
+    family: settings?.family ?? adapter?.family ?? choice.tool,
+    command: [program, ...args],
+    adapter,
+    env: settings?.env ?? [],
+    mcp: settings?.mcp ?? false,
+  };
+}
+
+export function toolNames(config: Config): string[] {
+  return [...new Set([...ADAPTERS.map(({ name }) => name), ...Object.keys(config.tools)])];
+}
+
+/** Refuses a config that names a tool which is neither built in nor defined. */
+export function requireKnownTools(config: Config): void {
+  for (const [name, { command }] of Object.entries(config.tools)) {
+    if (command || ADAPTERS.some((adapter) => adapter.name === name)) continue;
+    throw new UserError(`[tools.${name}] has no command.`, 'Add one, such as command = ["sh", "/path/to/agent.sh"].');
+  }
+  const inTiers = Object.values(config.tiers).flatMap((tier) => tier.map(({ tool }) => tool));
+  for (const name of inTiers) requireKnown(name, config);
+  if (config.run.tool !== "auto") requireKnown(config.run.tool, config);
+  if (!["auto", "none"].includes(config.review.tool)) requireKnown(config.review.tool, config);
+}
+
+export function requireKnown(name: string, config: Config): void {
+  const names = toolNames(config);
+  if (names.includes(name)) return;
+  throw new UserError(
+    `There is no tool named "${name}".`,
+    `Use one of ${names.join(", ")}, or define [tools.${name}] in the config.`,
+  );
+}
+
+function locate(name: string, root: string): string | undefined {
+  if (!name.includes("/")) return name ? findProgram(name) : undefined;
+  const file = path.resolve(root, expandHome(name));
+  return canAccess(file, fs.constants.X_OK) ? file : undefined;
+}

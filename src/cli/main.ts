@@ -1,0 +1,53 @@
+// The entry point of `csa`. It parses, asks a supervisor, and prints; it loads nothing that does the work.
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { explain } from "../system/errors.ts";
+import { printable } from "../system/text.ts";
+import { actions } from "./action.ts";
+import { printAdvice } from "./print.ts";
+import { addRun } from "./run.ts";
+import { addSession } from "./session.ts";
+import { addSettle } from "./settle.ts";
+
+const EXIT_CODES = `
+Exit codes:
+  0 approve, or success   1 reject, or refused   2 nothing was started
+  3 escalate              4 still running`;
+
+async function main(): Promise<void> {
+  // A reader that has gone away, such as `head`, changes nothing about the outcome.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const program = new Command("csa")
+    .description(manifest.description)
+    .version(manifest.version)
+    .option("--json", "print the answer as JSON")
+    .option("--cd <dir>", "act as if started in this folder")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(printable(text).replace(/^error:/, "csa:")) })
+    .showHelpAfterError("Add --help to see the usage.")
+    .addHelpText("after", EXIT_CODES)
+    .exitOverride();
+  const act = actions((code) => {
+    process.exitCode = code;
+  });
+  for (const add of [addRun, addSession, addSettle]) add(program, act);
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const known = explain(error);
+  printAdvice(
+    known
+      ? `csa: ${known.message}\n${known.fix}`
+      : `csa: this is a bug in csa-runner; please report it.\n${(error as Error).stack}`,
+  );
+  return known?.exitCode ?? 2;
+}
+
+void main();

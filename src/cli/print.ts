@@ -1,0 +1,57 @@
+import type { Decision } from "../contracts/decision.ts";
+import { brief } from "../decision/brief.ts";
+import type { Session } from "../session/session.ts";
+import { viewSession } from "../session/view.ts";
+import { printable } from "../system/text.ts";
+
+/** The flags that every command takes. */
+export interface Common {
+  json?: boolean;
+  cd?: string;
+}
+
+export type ExitCode = 0 | 1 | 2 | 3 | 4;
+
+const EXIT: Record<Decision, ExitCode> = { approve: 0, reject: 1, escalate: 3 };
+const STILL_RUNNING = 4;
+
+/** Stdout holds the answer alone. */
+export function printAnswer({ json }: Common, data: unknown, text: () => string): void {
+  const output = json ? `${safeJson(data)}\n` : printable(text());
+  if (output) process.stdout.write(output);
+}
+
+export function printAdvice(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printSession(options: Common, session: Session): ExitCode {
+  const view = viewSession(session);
+  printAnswer(options, view, () => brief(view));
+  return view.decision ? EXIT[view.decision] : STILL_RUNNING;
+}
+
+export function lines(rows: readonly string[]): string {
+  return rows.map((row) => `${row}\n`).join("");
+}
+
+/** Rows with their columns lined up. */
+export function table(rows: readonly string[][]): string {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return lines(
+    rows.map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    ),
+  );
+}
+
+/** JSON leaves these characters unescaped, and some terminals obey them. */
+function safeJson(data: unknown): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(data, null, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escaped);
+}

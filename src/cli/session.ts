@@ -1,0 +1,117 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Command } from "commander";
+import { agentChannel, ask } from "../client/ask.ts";
+import { waitFor } from "../client/wait.ts";
+import { MAX_SECONDS } from "../contracts/limits.ts";
+import { authorDir, sessionPath } from "../session/paths.ts";
+import { readSessions, resolveId } from "../session/record.ts";
+import { viewSession } from "../session/view.ts";
+import { UserError } from "../system/errors.ts";
+import { list, readText, realPath, walk } from "../system/files.ts";
+import { count, oneLine } from "../system/text.ts";
+import type { Act } from "./action.ts";
+import { numberFrom, workingFolder } from "./options.ts";
+import { type Common, type ExitCode, lines, printAdvice, printAnswer, printSession, table } from "./print.ts";
+
+type Handler<Options> = (id: string, options: Options) => ExitCode | Promise<ExitCode>;
+
+export function addSession(program: Command, act: Act): void {
+  const session = program.command("session").description("look at, wait for or stop sessions");
+  const about = <Options>(name: string, description: string, handler: Handler<Common & Options>): Command =>
+    session
+      .command(name)
+      .description(description)
+      .argument("[id]", "a session's id, or a unique prefix")
+      .option("--session <id>", "the same, as a flag")
+      .action(
+        act((args, options: Common & Options & { session?: string }) =>
+          handler(idFrom(args[0], options.session), options),
+        ),
+      );
+
+  about<{ timeout?: number }>("wait", "wait for the decision, and print the brief", async (id, options) =>
+    printSession(options, await waitFor(id, { seconds: options.timeout })),
+  ).option("--timeout <seconds>", "exit 4 if it is still running by then", numberFrom(0, MAX_SECONDS));
+  about("result", "print the brief; exit 4 if it is still running", async (id, options) =>
+    printSession(options, await waitFor(id, { seconds: 0 })),
+  );
+  about("logs", "print what its agents, hooks and checks printed", logs);
+  about("artifacts", "list the files that it left for the manager", artifacts);
+  about("kill", "stop it and its children, keeping the work", kill);
+  session
+    .command("list")
+    .description("list this repository's sessions")
+    .option("--all", "those of every repository")
+    .action(act(listSessions));
+  session
+    .command("clean")
+    .description("remove idle workspaces, and old sessions whose work has landed or been discarded")
+    .option("--days <n>", "how old", numberFrom(0, 100_000), 7)
+    .action(act(clean));
+}
+
+export function idFrom(argument: string | undefined, flag: string | undefined): string {
+  const ids = new Set([argument, flag].filter((given) => given !== undefined).map(resolveId));
+  const [id] = ids;
+  if (id === undefined) throw new UserError("No session was named.", "Give its id. `csa session list` shows them.");
+  if (ids.size > 1) throw new UserError("Two different sessions were named.", "Give one id.");
+  return id;
+}
+
+function logs(id: string, options: Common): ExitCode {
+  const files = list(sessionPath(id, "logs"))
+    .sort()
+    .map((name) => sessionPath(id, "logs", name));
+  const shown = files.map((file) => ({ path: file, text: readText(file) ?? "" }));
+  printAnswer(options, shown, () =>
+    lines(shown.map(({ path: file, text }) => `==> ${path.basename(file)} <==\n${text.trimEnd()}`)),
+  );
+  return 0;
+}
+
+function artifacts(id: string, options: Common): ExitCode {
+  const files = [...walk(authorDir(id, "artifacts"))].sort();
+  printAnswer(options, files, () => lines(files.map(oneLine)));
+  return 0;
+}
+
+async function kill(id: string, options: Common): Promise<ExitCode> {
+  await ask({ kind: "kill", session: id });
+  printSession(options, await waitFor(id));
+  return 0;
+}
+
+function listSessions(_: string[], options: Common & { all?: boolean }): ExitCode {
+  const root = options.all ? undefined : enclosingRepository(realPath(workingFolder(options)));
+  const own = agentChannel() && process.env.CSA_SESSION_ID;
+  const sessions = readSessions(({ message }) => printAdvice(message))
+    .filter((session) => (own ? session.parent === own : root === undefined || session.root === root))
+    .map(viewSession);
+  const rows = sessions.map(({ session, parent, created_at, decision, state, landed, tool, title }) => [
+    session,
+    created_at.replace(/T(\d+:\d+).*/, " $1Z"),
+    `${decision ?? state}${landed ? ", landed" : ""}`,
+    oneLine(tool),
+    parent ? `(child of ${parent}) ${title}` : title,
+  ]);
+  if (sessions.length === 0 && !options.json) printAdvice("There are no sessions.");
+  printAnswer(options, sessions, () => table(rows));
+  return 0;
+}
+
+async function clean(_: string[], options: Common & { days: number }): Promise<ExitCode> {
+  const cleaned = await ask({ kind: "clean", days: options.days });
+  const { removed, kept, workspaces } = cleaned;
+  const keeping =
+    kept.length > 0 ? [`Kept, as their work has neither landed nor been discarded: ${kept.join(", ")}`] : [];
+  printAnswer(options, cleaned, () =>
+    lines([`Removed ${count(removed.length, "session")} and ${count(workspaces, "workspace")}.`, ...keeping]),
+  );
+  return 0;
+}
+
+function enclosingRepository(folder: string): string | undefined {
+  if (fs.existsSync(path.join(folder, ".git"))) return folder;
+  return folder === "/" ? undefined : enclosingRepository(path.dirname(folder));
+}

@@ -1,0 +1,68 @@
+import * as z from "zod";
+import { MAX_ATTEMPTS, MAX_SECONDS } from "./limits.ts";
+
+const word = z.string().min(1);
+const words = z.array(word);
+const positive = z.int().positive();
+
+const choiceSchema = z.strictObject({ tool: word, model: word.optional(), effort: word.optional() });
+
+const toolSchema = z.strictObject({
+  command: words.min(1).optional().describe("The program and its arguments. A built-in tool adds its own after them"),
+  family: word.optional().describe("Who makes its model. A reviewer is taken from another family where possible"),
+  env: words.default([]).describe("Secret-named variables that it needs to log in"),
+  mcp: z.boolean().default(false).describe("Keep the user's MCP servers on"),
+  model: word.optional(),
+  effort: word.optional(),
+});
+
+const runSchema = z.strictObject({
+  tool: word.default("auto"),
+  attempts: positive.max(MAX_ATTEMPTS).default(3),
+  timeout: z.number().positive().max(MAX_SECONDS).default(7200).describe("Seconds, for each attempt and each check"),
+  max_depth: positive.max(10).default(2),
+  jobs: positive.max(256).default(4).describe("Agents at once for this user, and as many checks"),
+  gate: words.default([]).describe("Commands that every Layer 1 change must pass"),
+  check_network: z.boolean().default(false),
+  setup: words.optional().describe("Commands that prepare a workspace. Inferred from the lockfile if absent"),
+  copy: z
+    .array(
+      word.refine(
+        (file) => !/^[/~]|(^|\/)(\.\.|\.git)(\/|$)|^\.\/?$/.test(file),
+        "must be a path inside the repository",
+      ),
+    )
+    .default([])
+    .describe("Git-ignored files that a workspace needs"),
+});
+
+const reviewSchema = z.strictObject({
+  tool: word.default("auto"),
+  when: z.enum(["risk", "always"]).default("risk"),
+  small: z
+    .strictObject({ lines: z.int().nonnegative().default(30), files: z.int().nonnegative().default(3) })
+    .prefault({}),
+  sensitive: words.default([]),
+});
+
+const sandboxSchema = z.strictObject({
+  enabled: z.boolean().default(true),
+  writable: z.array(word.refine((file) => /^~?\/|^~$/.test(file), "must start with / or ~/")).default([]),
+  allow: words.default([]).describe("Paths and variables to let in"),
+});
+
+export const configSchema = z
+  .strictObject({
+    run: runSchema.prefault({}),
+    tiers: z.record(z.string(), z.array(choiceSchema).min(1)).default({}),
+    review: reviewSchema.prefault({}),
+    tools: z.record(z.string(), toolSchema).default({}),
+    sandbox: sandboxSchema.prefault({}).describe("In the user's config only"),
+    verify: z.strictObject({ keys: words.default([]), overrides: z.boolean().default(false) }).prefault({}),
+  })
+  .meta({ title: "Configuration", description: "csa.toml, and the user's config.toml" });
+
+export type Config = z.infer<typeof configSchema>;
+
+/** A tool with the model and effort to ask it for: one entry of a tier. */
+export type Choice = z.infer<typeof choiceSchema>;

@@ -1,0 +1,66 @@
+import type { Criterion } from "./packet/types.ts";
+
+/** The difference between two trees. A rename counts as both of its paths. */
+export interface Change {
+  files: string[];
+  added: number;
+  removed: number;
+  /** Files whose lines cannot be counted. */
+  binary: string[];
+}
+
+/** One commit on top of the base, in the caller's repository. */
+export interface Work {
+  commit: string;
+  tree: string;
+  change: Change;
+}
+
+/** A workspace as an attempt left it. */
+export interface Snapshot extends Work {
+  /** Edits that it cannot hold, in words. */
+  unsaved: string[];
+}
+
+export interface CheckResult {
+  text: string;
+  kind: Exclude<Criterion["kind"], "prose">;
+  source: "done_when" | "gate" | "runner";
+  passed: boolean;
+  /** How it failed, with its output. */
+  failure?: string;
+  /** Absent if it says nothing about the base, as with a check of the report or an artifact. */
+  passedOnBase?: boolean;
+  /** It failed, and then passed when given the network. */
+  needsNetwork?: boolean;
+}
+
+export interface HookFailure {
+  output: string;
+  /** The pre-commit hook fails without the change too, and mending it is not the task. */
+  preexisting: boolean;
+}
+
+export interface Evidence {
+  /** The commit that was checked. Hooks may have reformatted it since the snapshot. */
+  work: Work;
+  outOfScope: string[];
+  /** `none` if there are no hooks to run; `skipped` if they were not reached or do not apply. */
+  hooks: "passed" | "none" | "skipped" | HookFailure;
+  checks: CheckResult[];
+  falseClaims: string[];
+  sensitive: string[];
+  /** Changed files that are part of the checks themselves. */
+  checkFiles: string[];
+}
+
+/** A move of the caller's files from one tree to another, and of its HEAD if there is a commit. */
+export interface Move {
+  from: string;
+  to: string;
+  head: string;
+  commit?: string;
+}
+
+/** The `CSA_` variables that tell of one attempt. */
+export type Variables = { CSA_SESSION_DIR: string } & Record<string, string>;

@@ -1,0 +1,6 @@
+/** Node's timers hold no more than 24 days. */
+export const MAX_SECONDS = 2_000_000;
+
+export const MAX_ATTEMPTS = 100;
+
+export const MAX_PACKET_BYTES = 4 * 1024 * 1024;

@@ -1,0 +1,57 @@
+import fs from "node:fs";
+import path from "node:path";
+import { messageOf, UserError } from "../system/errors.ts";
+import { ifThere } from "../system/files.ts";
+import { userConfigFile } from "../system/state.ts";
+import { parseToml } from "../system/toml.ts";
+import { type Config, configSchema } from "./config.ts";
+import { validate } from "./validate.ts";
+
+type Table = Record<string, unknown>;
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+const FIX = "Correct the file. docs/configuration.md lists every key.";
+
+/** The user's config, overridden key by key by the repository's. */
+export function readConfig(root: string): Config {
+  const projectFile = path.join(root, "csa.toml");
+  const [user, project] = [readTable(userConfigFile()), readTable(projectFile)];
+  if ("sandbox" in project) {
+    throw new UserError(
+      `${projectFile} has a [sandbox] table, and a repository cannot set its own confinement.`,
+      `Move it to ${userConfigFile()}.`,
+    );
+  }
+  return configSchema.parse(override(user, project));
+}
+
+function readTable(file: string): Table {
+  const text = readConfigText(file);
+  if (text === undefined) return {};
+  const parsed = parseToml(text);
+  if (!parsed.ok) throw new UserError(`${file} is not valid TOML: ${parsed.problem}`, FIX);
+  const valid = validate(configSchema, parsed.value);
+  if (!valid.ok) throw new UserError(`${file}: ${valid.problem}.`, FIX);
+  return parsed.value;
+}
+
+function readConfigText(file: string): string | undefined {
+  try {
+    if ((ifThere(() => fs.statSync(file).size) ?? 0) > MAX_CONFIG_BYTES) throw new Error("it is larger than 1 MiB");
+    return ifThere(() => fs.readFileSync(file, "utf8"));
+  } catch (error) {
+    throw new UserError(`${file} cannot be read: ${messageOf(error)}.`, FIX);
+  }
+}
+
+function override(under: Table, over: Table): Table {
+  const merged = Object.entries(over).map(([key, value]) => {
+    const old = under[key];
+    return [key, isTable(old) && isTable(value) ? override(old, value) : value];
+  });
+  return { ...under, ...Object.fromEntries(merged) };
+}
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,33 @@
+import type { Choice, Config } from "./config.ts";
+import type { Criterion, Scope } from "./packet/types.ts";
+
+/** What a dispatch asks for, with every flag and setting resolved. A follow-up replaces it. */
+export interface Task {
+  scope: Scope;
+  /** The scopes of a child's ancestors. */
+  inheritedScopes: Scope[];
+  doneWhen: Criterion[];
+  readOnly: boolean;
+  /** Whether a review was asked for. */
+  review: boolean;
+  /** Whether to land on approval. */
+  land: boolean;
+  /** Tried in order. */
+  tools: Choice[];
+  config: Config;
+  start: Start;
+}
+
+/** What the caller saw at dispatch. */
+export interface Start {
+  head: string;
+  /** The full name of the branch, or null on a detached HEAD. */
+  branch: string | null;
+  /** `head`, or a commit on top of it that holds the uncommitted work. The change is measured against it. */
+  base: string;
+  baseTree: string;
+  /** The base of the Layer 1 session: the newest files that no agent of this task has touched. */
+  origin: string;
+  /** Files in which the work so far clashed with a newer base, and so began with conflict markers. */
+  conflicts: string[];
+}

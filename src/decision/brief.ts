@@ -1,0 +1,101 @@
+import type { SessionJson } from "../contracts/session-json.ts";
+import { count, ends, head, oneLine, some } from "../system/text.ts";
+
+export const BRIEF_BYTES = 1500;
+
+/** A line that is shortened to fit. Where there is not room for all, heavier lines keep more. */
+interface Line {
+  label: string;
+  text: string;
+  weight: number;
+  cut?: typeof head;
+}
+
+/** What the manager reads: at most `BRIEF_BYTES`, with a final line feed. */
+export function brief(session: SessionJson): string {
+  const first = head(headline(session), 200);
+  const last = `Next: ${session.next}`;
+  const lines = (session.state === "done" ? body(session) : []).filter(({ text }) => text !== "");
+  const room = BRIEF_BYTES - Buffer.byteLength(`${first}\n${last}\n`);
+  return `${[first, ...fit(lines, room), last].join("\n")}\n`;
+}
+
+function headline({
+  session,
+  state,
+  decision,
+  decided_by,
+  landed,
+  landed_as,
+  commit,
+  changes,
+  tool,
+  attempts,
+  usage,
+}: SessionJson): string {
+  const cost = usage.cost_usd === undefined ? [] : [`$${usage.cost_usd.toFixed(2)}`];
+  const tokens = (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
+  const facts = [
+    oneLine(tool),
+    count(attempts, "attempt"),
+    ...(tokens > 0 ? [count(tokens, "token")] : []),
+    ...cost,
+  ].join(", ");
+  if (!decision) return `${state.toUpperCase()}. Session ${session} (${facts}).`;
+  const notLanded = changes.files.length > 0 ? "not landed" : "nothing to land";
+  const landing = landed
+    ? `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}`
+    : notLanded;
+  return `${decision.toUpperCase()}${decided_by === "manager" ? " by the manager" : ""}, ${landing}. Session ${session} (${facts}).`;
+}
+
+function body(session: SessionJson): Line[] {
+  const { reasons, questions, changes, reviews } = session;
+  const why = reasons.map(({ code, message }) => `${code}: ${message}`);
+  const size = `${count(changes.files.length, "file")}, +${changes.added} -${changes.removed}`;
+  const verdicts = reviews.map(({ verdict, tool, same_family, findings }) => {
+    const found = findings.length > 0 ? `, ${count(findings.length, "finding")}` : "";
+    return `${verdict} by ${tool} (${same_family ? "the author's" : "another"} model family)${found}`;
+  });
+  return [
+    { label: "Why", text: why.join(" | "), weight: 6, cut: ends },
+    { label: "Questions", text: questions.map((question, index) => `(${index + 1}) ${question}`).join(" "), weight: 8 },
+    { label: "Summary", text: session.summary ?? "", weight: 2 },
+    { label: "Done", text: session.what_was_done ?? "", weight: 2 },
+    { label: "Risks", text: session.risks.join("; "), weight: 2 },
+    { label: "Change", text: changes.files.length > 0 ? `${size}: ${some(changes.files)}` : "", weight: 1 },
+    { label: "Checks", text: checks(session), weight: 2 },
+    { label: "Review", text: verdicts.join("; "), weight: 2 },
+    { label: "Artifacts", text: some(session.artifacts, 3), weight: 3 },
+    { label: "Notes", text: session.notes.join(" "), weight: 2 },
+    { label: "Result", text: session.result_path, weight: 4 },
+  ];
+}
+
+function checks(session: SessionJson): string {
+  const passed = session.checks.filter((check) => check.passed);
+  const proofs = passed.filter((check) => check.passed_on_base === false).length;
+  const tally = `${passed.length} of ${session.checks.length} passed${proofs > 0 ? ` (${proofs} failed before the change)` : ""}.`;
+  return [
+    session.checks.some(({ kind }) => kind === "command") ? "" : "No command checked this work.",
+    session.checks.length > 0 ? tally : "",
+    session.hooks === "passed" ? "Hooks passed." : "",
+    session.confinement === "none" ? "Ran unconfined." : "",
+  ].join(" ");
+}
+
+/** Shares the room out by weight. What a short line leaves over goes to the longer ones. */
+function fit(lines: Line[], bytes: number): string[] {
+  const texts = lines.map(({ label, text }) => `${label}: ${oneLine(text)}`);
+  const need = (index: number): number => (Buffer.byteLength(texts[index] ?? "") + 1) / (lines[index]?.weight ?? 1);
+  let [room, weights] = [bytes, lines.reduce((sum, { weight }) => sum + weight, 0)];
+  for (const [index, { weight, cut = head }] of [...lines.entries()].sort(
+    ([one], [other]) => need(one) - need(other),
+  )) {
+    const text = cut(texts[index] ?? "", Math.floor((room * weight) / weights) - 1);
+    texts[index] = text;
+    room -= Buffer.byteLength(text) + 1;
+    weights -= weight;
+  }
+  return texts;
+}

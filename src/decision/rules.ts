@@ -1,0 +1,92 @@
+import type { Reason } from "../contracts/decision.ts";
+import type { Report } from "../contracts/report.ts";
+import { blocks, type Review } from "../contracts/review.ts";
+import { head, oneLine, some } from "../system/text.ts";
+import type { Facts, Outcome } from "./facts.ts";
+import { faults, obstacles } from "./failures.ts";
+
+interface Rule {
+  then: "retry" | "escalate";
+  when(facts: Facts): Reason[];
+}
+
+/** The first rule that finds something decides. */
+const RULES: Rule[] = [
+  { then: "escalate", when: ({ stopped }) => (stopped ? [stopped] : []) },
+  { then: "escalate", when: unsavedEdits },
+  { then: "escalate", when: crashWithoutReport },
+  { then: "retry", when: ({ reading }) => ("refusal" in reading ? [reading.refusal] : []) },
+  { then: "escalate", when: ({ reading }) => ("report" in reading ? unfinished(reading.report) : []) },
+  {
+    then: "escalate",
+    when: ({ evidence }) => (evidence ? [] : [{ code: "interrupted", message: "The work was not measured." }]),
+  },
+  { then: "retry", when: ({ evidence }) => (evidence ? faults(evidence) : []) },
+  { then: "escalate", when: ({ evidence }) => (evidence ? obstacles(evidence) : []) },
+  { then: "escalate", when: splitReviews },
+  { then: "retry", when: (facts) => verdicts(facts).flatMap(blockingFindings) },
+  { then: "escalate", when: missingVerdict },
+];
+
+export function decide(facts: Facts): Outcome {
+  for (const rule of RULES) {
+    const reasons = rule.when(facts);
+    if (reasons.length === 0) continue;
+    return { decision: rule.then === "retry" && !worthRetrying(facts, reasons) ? "reject" : rule.then, reasons };
+  }
+  return { decision: "approve", reasons: [] };
+}
+
+/** Whether a verdict is all that stands between these facts and approval. */
+export function awaitsReview(facts: Facts): boolean {
+  return decide(facts).reasons[0]?.code === "review_unavailable";
+}
+
+function worthRetrying({ attemptsLeft, previous, tree }: Facts, reasons: Reason[]): boolean {
+  return attemptsLeft > 0 && !(previous?.tree === tree && previous.code === reasons[0]?.code);
+}
+
+function unsavedEdits({ unsaved }: Facts): Reason[] {
+  return unsaved.length > 0 ? [{ code: "unsaved_edit", message: `A commit cannot hold ${some(unsaved, 5)}.` }] : [];
+}
+
+function crashWithoutReport({ crash, reading }: Facts): Reason[] {
+  const missing = "refusal" in reading && reading.refusal.code === "report_missing";
+  return crash !== undefined && missing ? [{ code: "agent_failed", message: crash }] : [];
+}
+
+function unfinished({ result, report, clarification }: Report): Reason[] {
+  if (result.status === "success") return [];
+  const details = {
+    partial: [result.summary, ...(report?.risks_identified ?? [])],
+    needs_clarification: [clarification?.blocking_reason || result.summary],
+    error: [result.error_code, result.summary],
+  };
+  return [{ code: result.status, message: head(oneLine(details[result.status].filter(Boolean).join(" / ")), 2000) }];
+}
+
+/** A verdict speaks for one exact tree. */
+function verdicts({ reviews, evidence }: Facts): Review[] {
+  return reviews.filter(({ tree }) => tree === evidence?.work.tree);
+}
+
+function splitReviews(facts: Facts): Reason[] {
+  const sides = verdicts(facts).map((review) => ({ tool: review.tool, blocked: review.findings.some(blocks) }));
+  if (new Set(sides.map(({ blocked }) => blocked)).size < 2) return [];
+  const told = sides.map(({ tool, blocked }) => `${tool} ${blocked ? "blocks" : "clears"} it`);
+  return [{ code: "review_split", message: `The reviewers disagree: ${told.join(", ")}.` }];
+}
+
+function blockingFindings({ findings }: Review): Reason[] {
+  const lines = findings.filter(blocks).map(({ severity, file, line, summary }) => {
+    const place = file ? ` ${file}${line ? `:${line}` : ""}` : "";
+    return head(oneLine(`[${severity}]${place} ${summary}`), 2000);
+  });
+  return lines.length > 0 ? [{ code: "review_findings", message: head(lines.join("\n"), 30_000) }] : [];
+}
+
+function missingVerdict(facts: Facts): Reason[] {
+  if (facts.triggers.length === 0 || verdicts(facts).length > 0) return [];
+  const message = `${facts.reviewProblem ?? "There is no verdict."} A review is needed: ${facts.triggers.join("; ")}.`;
+  return [{ code: "review_unavailable", message }];
+}

@@ -1,0 +1,46 @@
+import type { Config } from "../contracts/config.ts";
+import type { Evidence } from "../contracts/evidence.ts";
+import { count, oneLine, some } from "../system/text.ts";
+
+export interface ReviewCase {
+  evidence: Evidence;
+  asked: boolean;
+  settings: Config["review"];
+  /** Whether the report has `risks_identified`, be it empty. */
+  risksStated: boolean;
+  /** What only a reviewer can judge. */
+  criteria: string[];
+  /** Whether the task is read-only, or DONE WHEN names an artifact. */
+  mayLeaveNoChange: boolean;
+}
+
+/** Why a second agent has to judge the work. Empty if none has to. */
+export function reviewTriggers({
+  evidence,
+  asked,
+  settings,
+  risksStated,
+  criteria,
+  mayLeaveNoChange,
+}: ReviewCase): string[] {
+  const { files, added, removed, binary } = evidence.work.change;
+  const changed = files.length > 0;
+  const large = files.length > settings.small.files || added + removed > settings.small.lines;
+  const proven = evidence.checks.some(({ passed, passedOnBase }) => passed && passedOnBase === false);
+  const named = (paths: string[]): string => some(paths.map(oneLine), 5);
+  const triggers: [holds: boolean, why: string][] = [
+    [asked || settings.when === "always", "it was asked for"],
+    [evidence.checkFiles.length > 0, `the checks themselves were touched (${named(evidence.checkFiles)})`],
+    [evidence.sensitive.length > 0, `a sensitive path changed (${named(evidence.sensitive)})`],
+    [changed && !proven, "nothing proves the change, as no check that fails without it passes with it"],
+    [!changed && !mayLeaveNoChange, "the task left no change"],
+    [
+      criteria.length > 0,
+      `${criteria.length === 1 ? "a criterion needs" : `${criteria.length} criteria need`} judging`,
+    ],
+    [large, `the change is not small (${count(files.length, "file")}, ${count(added + removed, "line")})`],
+    [binary.length > 0, `a binary file changed (${named(binary)})`],
+    [!risksStated, "the report leaves out risks_identified"],
+  ];
+  return triggers.filter(([holds]) => holds).map(([, why]) => why);
+}

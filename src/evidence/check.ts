@@ -1,0 +1,134 @@
+import path from "node:path";
+import type { CheckResult, Variables } from "../contracts/evidence.ts";
+import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
+import type { AcceptedReport } from "../contracts/read-report.ts";
+import type { Task } from "../contracts/task.ts";
+import { isWithin, lstat, readUntrusted, realPath } from "../system/files.ts";
+import { expandHome } from "../system/state.ts";
+import { shellWord } from "../system/text.ts";
+import { placeFiles } from "../workspace/files.ts";
+import type { Workspace } from "../workspace/pool.ts";
+import type { Site } from "../workspace/site.ts";
+import { checksArePrivate, runJudged } from "./check-workspace.ts";
+
+export type Check = (CommandCriterion | FileCriterion) & { source: CheckResult["source"] };
+
+export interface Outcome {
+  failure?: string;
+  timedOut?: boolean;
+}
+
+const MAX_SEARCHED_BYTES = 100 * 1024 * 1024;
+
+/** What the runner has to run for a task, in order. The gate is for Layer 1 changes alone. */
+export function listChecks({ doneWhen, config, start }: Task, gated: boolean): Check[] {
+  const own = doneWhen.flatMap((criterion): Check[] =>
+    criterion.kind === "command" || criterion.kind === "file" ? [{ ...criterion, source: "done_when" }] : [],
+  );
+  const named = (command: string): boolean =>
+    own.some((check) => check.kind === "command" && check.exitCode === 0 && check.command.trim() === command.trim());
+  const gate = (gated ? config.run.gate : []).filter((command) => !named(command));
+  const markers = `! git --literal-pathspecs grep -nE '^(<{7}|>{7}) ' -- ${start.conflicts.map(shellWord).join(" ")}`;
+  return [
+    ...own,
+    ...gate.map((command): Check => ({ kind: "command", source: "gate", text: command, command, exitCode: 0 })),
+    ...(start.conflicts.length > 0
+      ? [
+          {
+            kind: "command",
+            source: "runner",
+            text: "no conflict markers remain",
+            command: markers,
+            exitCode: 0,
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+/** Whether it looks at the session's own files, and so says nothing about the code or the base. */
+export function isAboutSession(check: Check): boolean {
+  return /\$\{?CSA_(SESSION_DIR|RESULT_TOML)/.test(check.kind === "command" ? check.command : check.path);
+}
+
+export function namesArtifact(criterion: Criterion): boolean {
+  return (
+    criterion.kind !== "report" &&
+    /\$\{?CSA_SESSION_DIR/.test(criterion.text) &&
+    !("expect" in criterion && criterion.expect === "absent")
+  );
+}
+
+export interface CheckRun {
+  /** The commit that the workspace holds. */
+  commit: string;
+  variables?: Variables;
+  withNetwork?: boolean;
+}
+
+/** Each check sees the commit's own files. Git-ignored output stays, so that a test can follow a build. */
+export async function runChecks(
+  site: Site,
+  workspace: Workspace,
+  checks: readonly Check[],
+  run: CheckRun,
+): Promise<Outcome[]> {
+  const network = checksArePrivate(site) && !run.withNetwork ? "private" : "host";
+  const outcomes: Outcome[] = [];
+  for (const [index, check] of checks.entries()) {
+    if (checks[index - 1]?.kind === "command")
+      await placeFiles(site, workspace, { files: run.commit, head: run.commit }, "ignored");
+    outcomes.push(await runCheck(site, workspace, check, { network, variables: run.variables }));
+  }
+  return outcomes;
+}
+
+async function runCheck(
+  site: Site,
+  workspace: Workspace,
+  check: Check,
+  { network, variables }: { network: "host" | "private"; variables?: Variables },
+): Promise<Outcome> {
+  // A manager may well spell out the path of its own checkout, where the change is not.
+  const here = (text: string): string => rebased(text, site.repository.root, workspace.root);
+  if (check.kind === "file")
+    return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables) };
+  const { exitCode } = check;
+  const writable = variables && isAboutSession(check) ? [variables.CSA_SESSION_DIR] : [];
+  return runJudged(site, workspace, {
+    name: "check",
+    command: here(check.command),
+    exitCode,
+    network,
+    writable,
+    env: variables,
+  });
+}
+
+export function checkReport({ statuses, tables = [] }: ReportCriterion, accepted: AcceptedReport | undefined): Outcome {
+  if (!accepted) return { failure: "does not hold: there is no report." };
+  const { status } = accepted.report.result;
+  if (statuses && !statuses.includes(status)) return { failure: `does not hold: the status is ${status}.` };
+  const missing = tables.filter((table) => !accepted.tables.includes(table)).map((table) => `[${table}]`);
+  return missing.length > 0 ? { failure: `does not hold: the report has no ${missing.join(", ")}.` } : {};
+}
+
+function checkFile(root: string, check: FileCriterion, variables: Variables | undefined): string | undefined {
+  const known: Record<string, string | undefined> = { ...variables, CSA_PROJECT_ROOT: root };
+  const expanded = check.path.replace(/\$\{?(CSA_\w+)\}?/g, (written, name: string) => known[name] ?? written);
+  const file = path.resolve(root, expandHome(expanded));
+  if (check.expect === "absent") return lstat(file) && "does not hold: it exists.";
+  const target = realPath(file);
+  if (isWithin(root, file) && !isWithin(root, target))
+    return "does not hold: it is a link that leads out of the repository.";
+  if (!lstat(target) || lstat(target)?.isSymbolicLink()) return "does not hold: there is no such file.";
+  if (check.expect !== "contains") return undefined;
+  const read = readUntrusted(target, MAX_SEARCHED_BYTES);
+  if (read && "problem" in read) return `does not hold: ${read.problem}.`;
+  return read?.text.includes(check.content) ? undefined : "does not hold: the text is not in the file.";
+}
+
+function rebased(text: string, from: string, to: string): string {
+  const escaped = from.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return text.replace(new RegExp(`(?<![\\w./~$}-])${escaped}(?![\\w.-])`, "g"), () => to);
+}

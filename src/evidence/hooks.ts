@@ -1,0 +1,68 @@
+import path from "node:path";
+import type { HookFailure, Work } from "../contracts/evidence.ts";
+import { lstat, write } from "../system/files.ts";
+import { git } from "../system/git.ts";
+import { findProgram } from "../system/programs.ts";
+import { placeFiles } from "../workspace/files.ts";
+import { commitMessage, makeWork } from "../workspace/objects.ts";
+import type { Workspace } from "../workspace/pool.ts";
+import { prepare } from "../workspace/prepare.ts";
+import type { ShellResult } from "../workspace/shell.ts";
+import type { Site } from "../workspace/site.ts";
+import { runJudged } from "./check-workspace.ts";
+
+// Some hooks reformat files and then fail, asking to be run again. The commit leaves the sandbox as a pack
+// on stdout, after a line with its id, so that unconfined git need not read the workspace's `.git`.
+const COMMIT = `
+commit() { "$CSA_GIT" commit --quiet --allow-empty --cleanup=whitespace --file "$CSA_MESSAGE" >&2; }
+restage() { "$CSA_GIT" diff --cached --name-only --diff-filter=d -z | "$CSA_GIT" update-index --remove -z --stdin; }
+before=$("$CSA_GIT" write-tree)
+commit || { restage && [ "$("$CSA_GIT" write-tree)" != "$before" ] && commit; } || exit 1
+"$CSA_GIT" rev-parse HEAD && printf 'HEAD\\n^%s\\n' "$CSA_BASE" | "$CSA_GIT" pack-objects --quiet --revs --local --stdout`;
+
+const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit`;
+
+export interface Hooked {
+  base: string;
+  work: Work;
+  /** Whether DONE WHEN names the hook, so that mending it is the task. */
+  named: boolean;
+  /** Whether the change edits the hooks' own files. */
+  touched: boolean;
+}
+
+/** Commits the staged work with the caller's hooks on. Returns the work as the hooks left it, or their refusal. */
+export async function commitWithHooks(site: Site, workspace: Workspace, hooked: Hooked): Promise<Work | HookFailure> {
+  const { repository } = site;
+  const { base, work } = hooked;
+  if (hooked.touched && !hooked.named) {
+    await placeFiles(site, workspace, { files: work.commit, head: base, pinHooks: true }, "ignored");
+  }
+  const messageFile = path.join(workspace.slot, "message");
+  write(messageFile, await commitMessage(repository, work.commit));
+  const run = (command: string, capture: boolean): Promise<ShellResult> => {
+    const env = { CSA_GIT: findProgram("git") ?? "git", CSA_MESSAGE: messageFile, CSA_BASE: base };
+    // Hook managers fetch their tools on first use.
+    return runJudged(site, workspace, { name: "hooks", network: "host", command, env, capture });
+  };
+
+  const { failure, stdout } = await run(COMMIT, true);
+  if (failure) {
+    // Git writes this file only once pre-commit has passed.
+    const pastPreCommit = lstat(path.join(workspace.root, ".git/COMMIT_EDITMSG")) !== undefined;
+    if (pastPreCommit || hooked.named) return { output: failure, preexisting: false };
+    await prepare(site, workspace, { files: base, head: base });
+    return { output: failure, preexisting: (await run(PRE_COMMIT, false)).failure !== undefined };
+  }
+
+  const lineEnd = stdout.indexOf("\n");
+  const made = /^[0-9a-f]+$/.exec(stdout.toString("utf8", 0, lineEnd))?.[0];
+  if (!made) throw new Error("The commit made with the hooks could not be read back.");
+  await git(repository, ["unpack-objects", "-q"], stdout.subarray(lineEnd + 1));
+  const [tree, message] = await Promise.all([
+    git(repository, ["rev-parse", `${made}^{tree}`]),
+    commitMessage(repository, made),
+  ]);
+  // Made again, so that it is one commit on the base whatever a post-commit hook did.
+  return makeWork(repository, { tree, parent: base, message });
+}

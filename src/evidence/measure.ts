@@ -1,0 +1,147 @@
+import path from "node:path";
+import type { CheckResult, Evidence, Variables, Work } from "../contracts/evidence.ts";
+import type { AcceptedReport } from "../contracts/read-report.ts";
+import type { Task } from "../contracts/task.ts";
+import { isWithin, readUntrusted } from "../system/files.ts";
+import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
+import type { Workspace } from "../workspace/pool.ts";
+import { prepare } from "../workspace/prepare.ts";
+import type { Site } from "../workspace/site.ts";
+import type { Baseline } from "./baseline.ts";
+import { type Check, checkReport, listChecks, runChecks } from "./check.ts";
+import { checkFiles } from "./check-files.ts";
+import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
+import { commitWithHooks } from "./hooks.ts";
+import { outOfScope } from "./scope.ts";
+import { sensitivePaths } from "./sensitive.ts";
+
+export interface Subject {
+  task: Task;
+  /** The commit that `work` sits on. */
+  base: string;
+  work: Work;
+  /** Hooks and the gate apply once, to a Layer 1 session's whole change. */
+  layer1: boolean;
+  variables: Variables;
+  report: AcceptedReport | undefined;
+  baseline?: () => Promise<Baseline>;
+  /** Go on after an edit out of scope, for a manager who may overrule it. */
+  thorough?: boolean;
+}
+
+type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
+
+const MAX_MANIFEST_BYTES = 1024 * 1024;
+
+/** Scope, hooks and checks. The claims are left for the caller to add. */
+export async function measure(site: Site, subject: Subject): Promise<Evidence> {
+  const { task, work } = subject;
+  const strays = ({ change }: Work): string[] =>
+    task.readOnly ? change.files : outOfScope(change.files, [task.scope, ...task.inheritedScopes]);
+  const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
+  const stop = strays(work).length > 0 && !subject.thorough;
+  const measured: Measured = stop
+    ? { work, hooks: "skipped", checks: [] }
+    : await runHooksAndChecks(site, subject, checks);
+
+  const { files } = measured.work.change;
+  const hooks = findHooks(site.repository);
+  const commands = checks.flatMap((check) => (check.kind === "command" ? [check.command] : []));
+  const read = (file: string): string | undefined => {
+    const content = readUntrusted(path.join(site.repository.root, file), MAX_MANIFEST_BYTES);
+    return content && "text" in content ? content.text : undefined;
+  };
+  return {
+    ...measured,
+    outOfScope: strays(measured.work),
+    falseClaims: [],
+    sensitive: sensitivePaths(files, task.config.review.sensitive),
+    checkFiles: checkFiles(files, {
+      commands: [...commands, ...(task.config.run.setup ?? []), ...hookScripts(site.repository, hooks)],
+      hookPaths: hookPaths(site.repository, hooks),
+      read,
+    }),
+  };
+}
+
+async function runHooksAndChecks(site: Site, subject: Subject, checks: Check[]): Promise<Measured> {
+  const { task, work, layer1, report } = subject;
+  const onReport = task.doneWhen
+    .filter((criterion) => criterion.kind === "report")
+    .map((criterion) => result({ ...criterion, source: "done_when" }, checkReport(criterion, report).failure));
+  const committed = layer1 && work.change.files.length > 0;
+  const hooked = committed && findHooks(site.repository).active;
+  const unhooked: Measured = { work, hooks: committed ? "none" : "skipped", checks: onReport };
+  if (!hooked && checks.length === 0) return unhooked;
+
+  // Awaited before taking a check slot, which the base may be waiting for.
+  const baseline = (await subject.baseline?.()) ?? new Map();
+  return withCheckWorkspace(site, async (workspace) => {
+    const setupFailed = (measured: Measured, failure: string): Measured => {
+      return {
+        ...measured,
+        checks: [result({ kind: "command", source: "runner", text: "setup" }, `failed. ${failure}`), ...onReport],
+      };
+    };
+    let measured = unhooked;
+    if (hooked) {
+      const failure = await prepare(site, workspace, { files: work.commit, head: subject.base });
+      if (failure) return setupFailed({ ...measured, hooks: "skipped" }, failure);
+      measured = { ...measured, ...(await runHooks(site, workspace, subject)) };
+    }
+    if (checks.length === 0) return measured;
+    const { commit } = measured.work;
+    const failure = await prepare(site, workspace, { files: commit, head: commit });
+    if (failure) return setupFailed(measured, failure);
+    const results = await judge(site, workspace, checks, { commit, variables: subject.variables, baseline });
+    return { ...measured, checks: [...results, ...onReport] };
+  });
+}
+
+async function runHooks(
+  site: Site,
+  workspace: Workspace,
+  { task, base, work }: Subject,
+): Promise<Omit<Measured, "checks">> {
+  const paths = hookPaths(site.repository, findHooks(site.repository));
+  const outcome = await commitWithHooks(site, workspace, {
+    base,
+    work,
+    named: task.doneWhen.some(({ text }) => /pre-?commit|\b(git|commit) hooks?\b/i.test(text)),
+    touched: work.change.files.some((file) => paths.some((hook) => isWithin(hook, file))),
+  });
+  return "commit" in outcome ? { work: outcome, hooks: "passed" } : { work, hooks: outcome };
+}
+
+async function judge(
+  site: Site,
+  workspace: Workspace,
+  checks: Check[],
+  { baseline, ...run }: { commit: string; variables: Variables; baseline: Baseline },
+): Promise<CheckResult[]> {
+  const outcomes = await runChecks(site, workspace, checks, run);
+  const results: CheckResult[] = [];
+  for (const [index, check] of checks.entries()) {
+    const [here, onBase] = [outcomes[index], baseline.get(check.text)];
+    const checked = { ...result(check, here?.failure), passedOnBase: onBase && !onBase.failure };
+    const failsOnBoth = [here, onBase].every((outcome) => outcome?.failure && !outcome.timedOut);
+    if (failsOnBoth && check.kind === "command" && checksArePrivate(site)) {
+      // From the start, so that what the failed run left behind cannot pass for the network's doing.
+      await prepare(site, workspace, { files: run.commit, head: run.commit });
+      const earlier = checks
+        .slice(0, index)
+        .filter((_, before) => results[before]?.passed || results[before]?.needsNetwork);
+      const again = await runChecks(site, workspace, [...earlier, check], { ...run, withNetwork: true });
+      checked.needsNetwork = !again.at(-1)?.failure;
+    }
+    results.push(checked);
+  }
+  return results;
+}
+
+function result(
+  { text, kind, source }: Pick<CheckResult, "text" | "kind" | "source">,
+  failure: string | undefined,
+): CheckResult {
+  return { text, kind, source, passed: failure === undefined, failure };
+}

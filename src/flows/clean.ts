@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import type { Cleaned } from "../contracts/request.ts";
+import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
+import { readSession, readSessions } from "../session/record.ts";
+import { hasChange, isDiscarded, type Session } from "../session/session.ts";
+import { remove } from "../system/files.ts";
+import { tryLock } from "../system/lock.ts";
+import { forget } from "../workspace/objects.ts";
+import { removeIdleWorkspaces, reservedBy } from "../workspace/pool.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Removes idle workspaces, and the sessions older than this that hold no work which exists nowhere else. */
+export async function clean(days: number): Promise<Cleaned> {
+  const cleaned: Cleaned = { removed: [], kept: [], workspaces: 0 };
+  const old = ({ state, updatedAt }: Session): boolean =>
+    state === "done" && Date.parse(updatedAt) <= Date.now() - days * DAY_MS;
+  const discarded = new Set<string>();
+  // Oldest first, so a parent comes before its children.
+  for (const { id, parent } of readSessions().filter(old)) {
+    const release = parent && fs.existsSync(sessionPath(parent)) ? undefined : tryLock(SESSION_LOCK + id);
+    if (!release) continue;
+    const session = readSession(id);
+    if (isDiscarded(session) || (parent && discarded.has(parent))) discarded.add(id);
+    const spent = old(session) && (discarded.has(id) || !holdsWork(session)) && (await forgetRefs(session));
+    if (spent) remove(sessionPath(id));
+    cleaned[spent ? "removed" : "kept"].push(id);
+    release();
+  }
+  return { ...cleaned, workspaces: removeIdleWorkspaces() };
+}
+
+function holdsWork(session: Session): boolean {
+  const { id, slot, landed, artifacts } = session;
+  if (slot && reservedBy(slot) === id) return true;
+  return !landed && (hasChange(session) || artifacts.length > 0);
+}
+
+/** False if git objects: when in doubt, everything stays. */
+async function forgetRefs({ id, root }: Session): Promise<boolean> {
+  if (!fs.existsSync(root)) return true;
+  return forget({ root }, id).then(
+    () => true,
+    () => false,
+  );
+}

@@ -1,0 +1,60 @@
+import fs from "node:fs";
+import path from "node:path";
+import { nanoid } from "nanoid";
+import type { CheckResult, Evidence } from "../contracts/evidence.ts";
+import { isInstructionFile } from "../evidence/sensitive.ts";
+import { authorDir } from "../session/paths.ts";
+import { managerMessages } from "../session/prompts.ts";
+import type { Turn } from "../session/turn.ts";
+import { count, head, oneLine } from "../system/text.ts";
+import { writePatch } from "../workspace/objects.ts";
+import { allCriteria } from "./criteria.ts";
+
+const MAX_INLINE_DIFF_BYTES = 60_000;
+const MAX_CLAIMS_BYTES = 20_000;
+
+/** The values for the reviewer's prompt. The diff is also left as a file in its session directory. */
+export async function reviewMaterial({ site, record }: Turn, evidence: Evidence, sessionDir: string): Promise<object> {
+  const { session } = record;
+  const { commit, change } = evidence.work;
+  const diffFile = path.join(sessionDir, "change.diff");
+  fs.mkdirSync(sessionDir, { recursive: true });
+  await writePatch(site.repository, site.start.base, commit, diffFile);
+  const { result, report } = session.accepted?.report ?? {};
+  const claims = [
+    `Summary: ${result?.summary}`,
+    `What was done: ${report?.what_was_done}`,
+    ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
+    ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
+  ];
+  return {
+    ...managerMessages(session),
+    // Unknown to the author, so that nothing it wrote can close a tag.
+    fence: nanoid(8),
+    claims: head(claims.join("\n"), MAX_CLAIMS_BYTES),
+    measured: [
+      `${count(change.files.length, "file")} changed (+${change.added} -${change.removed}), all within the scope's paths.`,
+      ...(evidence.hooks === "passed" ? ["The git hooks passed."] : []),
+      ...(evidence.checks.length > 0 ? evidence.checks.map(describe) : ["No check was run."]),
+    ],
+    triggers: session.triggers,
+    criteria: allCriteria(session),
+    changed: change.files.length > 0,
+    diff: fs.statSync(diffFile).size <= MAX_INLINE_DIFF_BYTES && fs.readFileSync(diffFile, "utf8").trimEnd(),
+    diffFile,
+    files: change.files.map(oneLine).join("\n"),
+    base: site.start.base,
+    instructionFiles: change.files.some(isInstructionFile),
+    artifacts: authorDir(session.id, "artifacts"),
+  };
+}
+
+function describe({ text, passedOnBase }: CheckResult): string {
+  const before =
+    passedOnBase === undefined
+      ? ""
+      : passedOnBase
+        ? ", as it did without the change"
+        : ", and failed without the change";
+  return `The check "${oneLine(text)}" passes${before}.`;
+}

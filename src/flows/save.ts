@@ -1,0 +1,38 @@
+import type { Snapshot } from "../contracts/evidence.ts";
+import type { Turn } from "../session/turn.ts";
+import { lstat } from "../system/files.ts";
+import { head, printable } from "../system/text.ts";
+import { readHistory } from "../workspace/history.ts";
+import { commitTree, keep } from "../workspace/objects.ts";
+import { lease, reservedBy, unreserve, type Workspace } from "../workspace/pool.ts";
+import { captureWorkspace } from "../workspace/snapshot.ts";
+
+const MAX_SUMMARY_BYTES = 2000;
+
+/** Saves the workspace as one commit in the caller's repository, also when the session is being cancelled. */
+export async function save({ record, site }: Turn, workspace: Workspace): Promise<Snapshot> {
+  const { id, attempts, accepted, title, commitMessage } = record.session;
+  const history = await readHistory({ ...site, signal: AbortSignal.timeout(60_000) }, workspace).catch(() => undefined);
+  const { tree, change, unsaved } = await captureWorkspace(site, workspace, history?.forced);
+  const summary = head(printable(accepted?.report.result.summary ?? "").trim(), MAX_SUMMARY_BYTES);
+  const message = history?.message ?? commitMessage ?? (summary || title);
+  const commit = await commitTree(site.repository, { tree, parent: site.start.base, message });
+  await keep(site.repository, id, `attempt-${attempts}`, commit);
+  const snapshot = { commit, tree, change, unsaved };
+  record.append({ type: "saved", snapshot, commits: history?.commits ?? [], message: history?.message });
+  if (unsaved.length === 0) unreserve(workspace.slot);
+  return snapshot;
+}
+
+/** Saves what an attempt that was cut short left in its workspace. */
+export async function rescue(turn: Turn): Promise<void> {
+  const { id, slot } = turn.record.session;
+  if (!slot || reservedBy(slot) !== id) return;
+  const workspace = lease(turn.site, "agent", slot);
+  try {
+    // A workspace that someone deleted would read as a change that removes every file.
+    if (workspace.slot === slot && lstat(workspace.root)) await save(turn, workspace);
+  } finally {
+    workspace.release();
+  }
+}

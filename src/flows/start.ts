@@ -1,0 +1,46 @@
+import type { Work } from "../contracts/evidence.ts";
+import type { Start } from "../contracts/task.ts";
+import { hasChange, type Session } from "../session/session.ts";
+import type { View } from "../workspace/caller.ts";
+import { commitMessage, commitTree, keep, makeWork, replay } from "../workspace/objects.ts";
+import { reservedBy } from "../workspace/pool.ts";
+import type { Repository } from "../workspace/repository.ts";
+
+export interface Beginning {
+  start: Start;
+  /** The work so far, on the start's base. */
+  carried?: Work;
+}
+
+/** Where a dispatch begins: at what the caller sees, with a follow-up's work so far carried onto it. */
+export async function begin(
+  repository: Repository,
+  { id, view, origin }: { id: string; view: View; origin?: string },
+  earlier?: Session,
+): Promise<Beginning> {
+  const pending = earlier && !earlier.landed && hasChange(earlier) ? earlier.work : undefined;
+  if (earlier) {
+    const { start } = earlier.task;
+    const onlyInWorkspace = earlier.slot !== undefined && reservedBy(earlier.slot) === id;
+    const unmoved = start.head === view.head && start.baseTree === view.tree;
+    if (onlyInWorkspace || (pending && (unmoved || start.branch !== view.branch))) return { start, carried: pending };
+  }
+
+  const { head, branch, tree } = view;
+  let base = head;
+  if (tree !== view.headTree) {
+    base = await commitTree(repository, { tree, parent: head, message: "Uncommitted work of the caller" });
+    await keep(repository, id, "base", base);
+  }
+  const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [] };
+  if (!earlier || !pending) return { start };
+
+  const merged = await replay(repository, { base: earlier.task.start.base, commit: pending.commit }, tree);
+  const message = await commitMessage(repository, pending.commit);
+  const carried = await makeWork(repository, { tree: merged.tree, parent: base, message });
+  await keep(repository, id, "carried", carried.commit);
+  return {
+    start: { ...start, conflicts: [...new Set([...earlier.task.start.conflicts, ...merged.conflicts])] },
+    carried,
+  };
+}

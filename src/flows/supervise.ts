@@ -1,0 +1,20 @@
+import type { Release } from "../system/lock.ts";
+
+/** Aborted, with a `Reason`, when this process is asked to stop. */
+export const shutdown = new AbortController();
+
+/**
+ * Lets a turn run on in the background. If it cannot even record its end, the process exits with the locks
+ * still in its name, which is what tells the next command to recover the session.
+ */
+export function supervise(turn: Promise<void>, locks: readonly Release[]): void {
+  turn.then(
+    () => {
+      for (const release of locks) release();
+    },
+    (error) =>
+      process.nextTick(() => {
+        throw error;
+      }),
+  );
+}

@@ -1,0 +1,115 @@
+// Attempt, save, measure, review and decide, until the decision is not to retry.
+import { findTool, type Tool } from "../agents/tools.ts";
+import { escalate, type Reason, type Ruling } from "../contracts/decision.ts";
+import { isOutage } from "../contracts/failure.ts";
+import type { Facts } from "../decision/facts.ts";
+import { awaitsReview, decide } from "../decision/rules.ts";
+import { type Baseline, measureBase } from "../evidence/baseline.ts";
+import { listChecks } from "../evidence/check.ts";
+import { checksArePrivate } from "../evidence/check-workspace.ts";
+import type { Attempt } from "../session/attempt.ts";
+import { AgentSlot } from "../session/slot.ts";
+import type { Turn } from "../session/turn.ts";
+import { lstat } from "../system/files.ts";
+import { placeFiles } from "../workspace/files.ts";
+import { lease, reservedBy, type Workspace } from "../workspace/pool.ts";
+import { prepare } from "../workspace/prepare.ts";
+import { type Author, runAuthor } from "./author.ts";
+import type { Dispatch } from "./children.ts";
+import { gatherEvidence } from "./evidence.ts";
+import { review } from "./review.ts";
+import { save } from "./save.ts";
+
+export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
+  const { site, record } = turn;
+  const { task, depth } = record.session;
+  const slot = new AgentSlot(site);
+  await slot.take();
+  const workspace = lease(site, "agent", record.session.slot);
+  const over = new AbortController();
+  let measuring: Promise<Baseline> | undefined;
+  const baseline = (): Promise<Baseline> => {
+    measuring ??= measureBase(
+      { ...site, signal: AbortSignal.any([site.signal, over.signal]) },
+      listChecks(task, depth === 1 && !task.readOnly),
+    );
+    return measuring;
+  };
+  try {
+    const failure = await furnish(turn, workspace);
+    if (failure) return escalate("preexisting_failure", failure);
+    // On the host's network the agent's own tests could make the base fail, which would pass for proof.
+    if (checksArePrivate(site)) baseline().catch(() => {});
+    return await attemptUntilDecided(turn, { workspace, slot, dispatch }, baseline);
+  } finally {
+    over.abort();
+    slot.give();
+    workspace.release();
+    await measuring?.catch(() => {});
+  }
+}
+
+/** Gives the workspace the work so far. Returns how setup failed on the caller's own files, if it did. */
+async function furnish({ site, record }: Turn, workspace: Workspace): Promise<string | undefined> {
+  if (reservedBy(workspace.slot) === site.session && lstat(workspace.root)) return undefined;
+  const layout = { files: record.session.work?.commit ?? site.start.base, head: site.start.base };
+  const failure = await prepare(site, workspace, layout);
+  if (!failure || !record.session.work?.change.files.length) return failure;
+  // The work so far may be what broke it, and then mending it is the agent's job.
+  await placeFiles(site, workspace, layout);
+  return undefined;
+}
+
+async function attemptUntilDecided(
+  turn: Turn,
+  seat: Omit<Author, "tool">,
+  baseline: () => Promise<Baseline>,
+): Promise<Ruling> {
+  const { site, record } = turn;
+  const { tools: choices, config } = record.session.task;
+  const tools = choices.flatMap((choice) => findTool(choice, config, site.repository.root) ?? []);
+  let failures: Reason[] = [];
+  let previous: Facts["previous"];
+  for (let attemptsLeft = config.run.attempts - 1; tools[0]; ) {
+    const [tool] = tools;
+    await seat.slot.take();
+    const resumed = record.session.conversation !== undefined;
+    const attempt = await runAuthor(turn, { ...seat, tool }, failures).finally(() => seat.slot.give());
+    const { tree, unsaved } = await save(turn, seat.workspace);
+    if (changesHands(turn, attempt, tools, resumed)) continue;
+
+    const { stopped, crash, reading } = attempt;
+    let facts: Facts = { stopped, crash, reading, tree, unsaved, triggers: [], reviews: [], attemptsLeft, previous };
+    const success = "report" in reading && reading.report.result.status === "success";
+    if (success && !stopped && unsaved.length === 0)
+      facts = { ...facts, ...(await gatherEvidence(turn, seat.workspace, baseline)) };
+    if (awaitsReview(facts)) facts = { ...facts, ...(await review(turn, seat.slot, tool.family)) };
+
+    const { decision, reasons } = decide(facts);
+    if (decision !== "retry") return { decision, reasons };
+    failures = reasons;
+    previous = reasons[0] && { tree, code: reasons[0].code };
+    attemptsLeft--;
+  }
+  return escalate("agent_failed", "The tool is no longer installed.");
+}
+
+/** Goes on with a new conversation or the tier's next tool where the fault was the tool's. That costs no attempt. */
+function changesHands(
+  { record }: Turn,
+  { reading, stopped, failure }: Attempt,
+  tools: Tool[],
+  resumed: boolean,
+): boolean {
+  if ("report" in reading || stopped) return false;
+  const [tool, next] = tools;
+  const forgotten = failure?.kind === "forgotten" && resumed;
+  if (!forgotten && !(isOutage(failure) && next)) return false;
+  const note = forgotten
+    ? `${tool?.tool} had forgotten the conversation, so a new one was started.`
+    : `${next?.tool} took over from ${tool?.tool} (${failure?.kind}).`;
+  record.append({ type: "noted", note });
+  record.append({ type: "conversation", id: null });
+  if (!forgotten) tools.shift();
+  return true;
+}

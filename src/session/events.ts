@@ -1,0 +1,63 @@
+import type { Choice } from "../contracts/config.ts";
+import type { Ruling } from "../contracts/decision.ts";
+import type { Evidence, Move, Snapshot, Variables, Work } from "../contracts/evidence.ts";
+import type { AcceptedReport } from "../contracts/read-report.ts";
+import type { Review } from "../contracts/review.ts";
+import type { Task } from "../contracts/task.ts";
+import type { Usage } from "../contracts/usage.ts";
+import type { Identity } from "../system/identity.ts";
+import type { Sandbox } from "../system/sandbox/policy.ts";
+
+/** Raised when an older release would misread a record. */
+export const RECORD_VERSION = 1;
+
+/** One line of a session's record. */
+export type Event =
+  /** The first line. `folder` is where the caller stood, below `root`. */
+  | {
+      type: "opened";
+      version: number;
+      id: string;
+      parent: string | null;
+      depth: number;
+      root: string;
+      folder: string;
+      title: string;
+    }
+  /** A packet or follow-up was accepted. `carried` is the work so far, on the task's base. */
+  | { type: "dispatched"; supervisor: Identity; confinement: Sandbox["name"]; task: Task; file: string; carried?: Work }
+  /** A supervisor took up a finished session to settle or land it. */
+  | { type: "resumed"; supervisor: Identity; purpose: "decide" | "land" }
+  | { type: "attempt_started"; choice: Choice; slot: string }
+  /** The author's tool named its conversation, or has forgotten it. */
+  | { type: "conversation"; id: string | null }
+  /** `heard` is false if the tool failed before its model saw the prompt. */
+  | {
+      type: "attempt_ended";
+      accepted?: AcceptedReport;
+      variables: Variables;
+      artifacts: string[];
+      usage: Usage;
+      heard: boolean;
+    }
+  | { type: "saved"; snapshot: Snapshot; commits: string[]; message?: string }
+  | { type: "measured"; evidence: Evidence; triggers: string[] }
+  | { type: "review_started"; tool: string }
+  | { type: "reviewed"; review: Review }
+  /** A reviewer or a child used tokens on this session's behalf. */
+  | { type: "spent"; usage: Usage }
+  | { type: "delegated"; child: string }
+  /** A child was approved, and leaves what needs judging to this session's review. */
+  | { type: "adopted"; child: string; criteria: string[]; review: boolean }
+  | { type: "noted"; note: string }
+  /** The work may land, whatever becomes of the landing. */
+  | { type: "approved"; ruling: Decided }
+  | { type: "landing"; move: Move }
+  | { type: "landed"; as: "commit" | "edits"; commit: string }
+  | { type: "closed"; ruling: Decided };
+
+export type Recorded = Event & { at: string };
+
+export interface Decided extends Ruling {
+  by: "runner" | "manager";
+}

@@ -1,0 +1,34 @@
+import fs from "node:fs";
+import mustache from "mustache";
+import employee from "../../prompts/employee.md?raw";
+import failure from "../../prompts/parts/failure.md?raw";
+import followUps from "../../prompts/parts/follow-ups.md?raw";
+import report from "../../prompts/parts/report.md?raw";
+import verdict from "../../prompts/parts/verdict.md?raw";
+import retry from "../../prompts/retry.md?raw";
+import reviewer from "../../prompts/reviewer.md?raw";
+import reviewerRetry from "../../prompts/reviewer-retry.md?raw";
+import { sessionPath } from "./paths.ts";
+import type { Message, Session } from "./session.ts";
+
+const TEMPLATES = { employee, retry, reviewer, "reviewer-retry": reviewerRetry };
+const PARTS = { failure, "follow-ups": followUps, report, verdict };
+
+export function renderPrompt(name: keyof typeof TEMPLATES, values: object): string {
+  return mustache.render(TEMPLATES[name], values, PARTS, { escape: String }).trimStart();
+}
+
+/** What the manager has said, leaving out the follow-ups among the first `heard` messages. */
+export function managerMessages(
+  { id, messages }: Session,
+  heard = 1,
+): { packet: string; followUps: (Message & { text: string })[] } {
+  const read = (message: Message | undefined): string =>
+    message ? fs.readFileSync(sessionPath(id, message.file), "utf8").trim() : "";
+  const followUps = messages.slice(Math.max(1, heard)).map((message) => ({
+    ...message,
+    text: read(message),
+    reasons: message.reasons.filter(({ code }) => code !== "needs_clarification"),
+  }));
+  return { packet: read(messages[0]), followUps };
+}

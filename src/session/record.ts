@@ -1,0 +1,98 @@
+// A session's record is a file of events, one JSON object a line, that only ever grows.
+import fs from "node:fs";
+import { UserError } from "../system/errors.ts";
+import { list, readText, writeWhole } from "../system/files.ts";
+import { parseJson } from "../system/json.ts";
+import { statePath } from "../system/state.ts";
+import { oneLine, some } from "../system/text.ts";
+import { type Event, RECORD_VERSION, type Recorded } from "./events.ts";
+import { recordFile } from "./paths.ts";
+import { applyEvent, type Session, startSession } from "./session.ts";
+
+export function readEvents(id: string): Recorded[] {
+  // A crash or a full disk can leave part of a line, which stands for an event that never happened.
+  return (readText(recordFile(id)) ?? "")
+    .split("\n")
+    .flatMap((line) => (parseJson(line) as Recorded | undefined) ?? []);
+}
+
+export function readSession(id: string): Session {
+  const [opened, dispatched, ...rest] = readEvents(id);
+  if (opened?.type === "opened" && opened.version > RECORD_VERSION) {
+    throw new UserError(
+      `Session ${id} has record version ${opened.version}, and this csa reads up to version ${RECORD_VERSION}.`,
+      "Upgrade csa-runner.",
+    );
+  }
+  if (opened?.type !== "opened" || dispatched?.type !== "dispatched") {
+    throw new UserError(
+      `The record of session ${id} is missing or damaged.`,
+      `Whatever work was saved is under refs/csa/${id}/.`,
+    );
+  }
+  return rest.reduce(applyEvent, startSession(opened, dispatched));
+}
+
+/** Every session that can be read, oldest first. */
+export function readSessions(unreadable: (error: UserError) => void = () => {}): Session[] {
+  const sessions = sessionIds().flatMap((id) => {
+    try {
+      return readSession(id);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      unreadable(error);
+      return [];
+    }
+  });
+  return sessions.sort((one, other) => one.createdAt.localeCompare(other.createdAt));
+}
+
+export function resolveId(prefix: string): string {
+  const wanted = prefix.trim().toLowerCase();
+  const matches = wanted ? sessionIds(wanted) : [];
+  if (matches.length === 1 && matches[0]) return matches[0];
+  throw matches.length === 0
+    ? new UserError(`There is no session "${oneLine(prefix)}".`, "`csa session list` shows them.")
+    : new UserError(`"${wanted}" fits several sessions: ${some(matches)}.`, "Give more of the id.");
+}
+
+function sessionIds(prefix = ""): string[] {
+  return list(statePath("sessions")).filter((id) => id.startsWith(prefix) && fs.existsSync(recordFile(id)));
+}
+
+/** The writer of a record. Only the holder of the session's lock may have one. */
+export class Recorder {
+  session: Session;
+  /** Whether the file may end in part of a line. */
+  #torn: boolean;
+
+  constructor(id: string) {
+    this.session = readSession(id);
+    this.#torn = !readText(recordFile(id))?.endsWith("\n");
+  }
+
+  /** Both events appear at once, so that no reader meets a session without a task. */
+  static create(opened: Event & { type: "opened" }, dispatched: Event & { type: "dispatched" }): Recorder {
+    writeWhole(
+      recordFile(opened.id),
+      [opened, dispatched].map((event) => `${JSON.stringify(stamped(event))}\n`).join(""),
+    );
+    return new Recorder(opened.id);
+  }
+
+  /** `before` sees the session as the event will leave it, ahead of every reader. */
+  append(event: Event, before?: (session: Session) => void): void {
+    const recorded = stamped(event);
+    const next = applyEvent(this.session, recorded);
+    before?.(next);
+    const line = `${this.#torn ? "\n" : ""}${JSON.stringify(recorded)}\n`;
+    this.#torn = true;
+    fs.appendFileSync(recordFile(next.id), line);
+    this.#torn = false;
+    this.session = next;
+  }
+}
+
+function stamped(event: Event): Recorded {
+  return { ...event, at: new Date().toISOString() };
+}

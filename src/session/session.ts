@@ -1,0 +1,207 @@
+// A session as its events leave it. Every view of a session derives from this one.
+import type { Choice } from "../contracts/config.ts";
+import type { Reason } from "../contracts/decision.ts";
+import type { Evidence, Move, Variables, Work } from "../contracts/evidence.ts";
+import type { AcceptedReport } from "../contracts/read-report.ts";
+import type { Review } from "../contracts/review.ts";
+import type { Task } from "../contracts/task.ts";
+import { addUsage, type Usage } from "../contracts/usage.ts";
+import type { Identity } from "../system/identity.ts";
+import type { Sandbox } from "../system/sandbox/policy.ts";
+import type { Decided, Recorded } from "./events.ts";
+
+type Of<Type extends Recorded["type"]> = Extract<Recorded, { type: Type }>;
+
+export interface Session extends Pick<Of<"opened">, "id" | "parent" | "depth" | "root" | "folder" | "title">, Round {
+  createdAt: string;
+  updatedAt: string;
+  /** The packet, then each follow-up. */
+  messages: Message[];
+  attempts: number;
+  choice?: Choice;
+  /** The slot of the author's workspace. */
+  slot?: string;
+  conversation?: Conversation;
+  usage: Usage;
+  artifacts: string[];
+  /** Made by the author, or by the runner for it. */
+  commits: string[];
+  /** That of the author's last commit. */
+  commitMessage?: string;
+  children: string[];
+  adopted: Record<string, Pick<Of<"adopted">, "criteria" | "review">>;
+}
+
+/** What each dispatch starts anew. */
+interface Round {
+  state: "queued" | "running" | "done";
+  purpose: "work" | "decide" | "land";
+  stage: "working" | "checking" | "reviewing" | undefined;
+  supervisor: Identity;
+  confinement: Sandbox["name"];
+  task: Task;
+  notes: string[];
+  accepted: AcceptedReport | undefined;
+  variables: Variables | undefined;
+  work: Work | undefined;
+  unsaved: string[];
+  evidence: Evidence | undefined;
+  triggers: string[];
+  reviews: Review[];
+  approval: Decided | undefined;
+  move: Move | undefined;
+  landed: Pick<Of<"landed">, "as" | "commit"> | undefined;
+  ruling: Decided | undefined;
+}
+
+export interface Message {
+  file: string;
+  /** How things stood when the manager sent it. */
+  questions: string[];
+  reasons: Reason[];
+}
+
+export interface Conversation {
+  id: string;
+  /** How many of the messages it has had. */
+  heard: number;
+  usage: Usage;
+}
+
+export function startSession(opened: Of<"opened">, dispatched: Of<"dispatched">): Session {
+  const { id, parent, depth, root, folder, title, at } = opened;
+  const messages = [{ file: dispatched.file, questions: [], reasons: [] }];
+  const empty = { attempts: 0, usage: {}, artifacts: [], commits: [], children: [], adopted: {} };
+  return {
+    id,
+    parent,
+    depth,
+    root,
+    folder,
+    title,
+    createdAt: at,
+    updatedAt: at,
+    messages,
+    ...empty,
+    ...round(dispatched),
+  };
+}
+
+export function applyEvent(session: Session, event: Recorded): Session {
+  return { ...session, ...effect(session, event), updatedAt: event.at };
+}
+
+function effect(session: Session, event: Recorded): Partial<Session> {
+  const { conversation, usage } = session;
+  switch (event.type) {
+    case "opened":
+      return {};
+    case "dispatched": {
+      const questions = session.accepted?.report.clarification?.questions ?? [];
+      const message = { file: event.file, questions, reasons: session.ruling?.reasons ?? [] };
+      const afterLanding = session.landed && { commitMessage: undefined, adopted: {} };
+      return { ...round(event), ...afterLanding, messages: [...session.messages, message] };
+    }
+    case "resumed":
+      return { state: "running", purpose: event.purpose, supervisor: event.supervisor, move: undefined };
+    case "attempt_started": {
+      const { choice, slot } = event;
+      const kept = choice.tool === session.choice?.tool ? conversation : undefined;
+      return {
+        state: "running",
+        stage: "working",
+        attempts: session.attempts + 1,
+        choice,
+        slot,
+        conversation: kept,
+        accepted: undefined,
+      };
+    }
+    case "conversation":
+      return { conversation: event.id === null ? undefined : { heard: 0, usage: {}, ...conversation, id: event.id } };
+    case "attempt_ended": {
+      const { accepted, variables, artifacts } = event;
+      const heard = event.heard ? session.messages.length : (conversation?.heard ?? 0);
+      const goneOn = conversation && { ...conversation, heard, usage: addUsage(conversation.usage, event.usage) };
+      return {
+        stage: accepted && "checking",
+        accepted,
+        variables,
+        artifacts,
+        usage: addUsage(usage, event.usage),
+        conversation: goneOn,
+      };
+    }
+    case "saved": {
+      const { unsaved, ...work } = event.snapshot;
+      const commits = [...new Set([...session.commits, ...event.commits, work.commit])];
+      return {
+        work,
+        unsaved,
+        commits,
+        commitMessage: event.message ?? session.commitMessage,
+        evidence: undefined,
+        triggers: [],
+      };
+    }
+    case "measured": {
+      const { evidence, triggers } = event;
+      return { evidence, triggers, work: evidence.work, commits: [...session.commits, evidence.work.commit] };
+    }
+    case "review_started":
+      return { stage: "reviewing" };
+    case "reviewed":
+      return { reviews: [...session.reviews, event.review] };
+    case "spent":
+      return { usage: addUsage(usage, event.usage) };
+    case "delegated":
+      return { children: [...new Set([...session.children, event.child])] };
+    case "adopted":
+      return { adopted: { ...session.adopted, [event.child]: { criteria: event.criteria, review: event.review } } };
+    case "noted":
+      return { notes: [...new Set([...session.notes, event.note])] };
+    case "approved":
+      return { approval: event.ruling };
+    case "landing":
+      return { move: event.move };
+    case "landed":
+      return { landed: { as: event.as, commit: event.commit } };
+    case "closed":
+      return {
+        state: "done",
+        ruling: event.ruling,
+        ...(event.ruling.decision === "reject" && { approval: undefined }),
+      };
+  }
+}
+
+function round({ supervisor, confinement, task, carried }: Of<"dispatched">): Round {
+  return {
+    state: "queued",
+    purpose: "work",
+    stage: undefined,
+    supervisor,
+    confinement,
+    task,
+    notes: [],
+    accepted: undefined,
+    variables: undefined,
+    work: carried,
+    unsaved: [],
+    evidence: undefined,
+    triggers: [],
+    reviews: [],
+    approval: undefined,
+    move: undefined,
+    landed: undefined,
+    ruling: undefined,
+  };
+}
+
+export function isDiscarded({ ruling }: Session): boolean {
+  return ruling?.decision === "reject" && ruling.by === "manager";
+}
+
+export function hasChange({ work }: Session): boolean {
+  return (work?.change.files.length ?? 0) > 0;
+}

@@ -1,0 +1,90 @@
+// A turn is one supervisor's time with a session: from taking its lock to recording the decision.
+import fs from "node:fs";
+import { escalate, type Reason } from "../contracts/decision.ts";
+import { messageOf, UserError } from "../system/errors.ts";
+import { list } from "../system/files.ts";
+import { type Release, tryLock, untilLocksChange } from "../system/lock.ts";
+import { Log } from "../system/output.ts";
+import type { Sandbox } from "../system/sandbox/policy.ts";
+import { redact } from "../system/secrets.ts";
+import { until } from "../system/until.ts";
+import type { Repository } from "../workspace/repository.ts";
+import type { Site } from "../workspace/site.ts";
+import type { Decided } from "./events.ts";
+import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
+import { type Recorder, readSession } from "./record.ts";
+import { writeResult } from "./result.ts";
+
+export interface Turn {
+  record: Recorder;
+  site: Site;
+}
+
+export interface Setting {
+  repository: Repository;
+  sandbox: Sandbox;
+  /** Aborted with a `Reason`. */
+  signal: AbortSignal;
+}
+
+const CANCELLED: Reason = { code: "cancelled", message: "The session was killed. Its work so far is kept." };
+
+/** Takes a session that no agent is working on. `busyExit` is the exit code if one is. */
+export async function claim(id: string, busyExit: 1 | 2 = 2): Promise<Release> {
+  const release = await untilLocksChange(() => {
+    const taken = tryLock(SESSION_LOCK + id);
+    if (taken) return taken;
+    const { state, purpose } = readSession(id);
+    if (state === "done" || purpose !== "work") return undefined;
+    throw new UserError(
+      `Session ${id} is still ${state}.`,
+      `Wait for it with \`csa session wait ${id}\`, or stop it with \`csa session kill ${id}\`.`,
+      busyExit,
+    );
+  });
+  for (const wish of ["cancel", "land"] as const) fs.rmSync(wishFile(id, wish), { force: true });
+  return release;
+}
+
+/** Runs the turn and records its decision, however it ends. */
+export async function takeTurn(
+  record: Recorder,
+  setting: Setting,
+  body: (turn: Turn) => Promise<Decided>,
+): Promise<void> {
+  const { id } = record.session;
+  const stop = new AbortController();
+  const signal = AbortSignal.any([setting.signal, stop.signal]);
+  until(sessionPath(id), () => fs.existsSync(wishFile(id, "cancel")) || undefined, signal).then(
+    () => stop.abort(CANCELLED),
+    () => {},
+  );
+  let ruling: Decided;
+  try {
+    ruling = await body({ record, site: siteOf(record, { ...setting, signal }) });
+  } catch (error) {
+    const reason = signal.aborted ? (signal.reason as Reason) : failure(error);
+    ruling = { ...escalate(reason.code, reason.message), by: "runner" };
+  }
+  stop.abort(CANCELLED);
+  close(record, ruling);
+}
+
+export function close(record: Recorder, ruling: Decided): void {
+  record.append({ type: "closed", ruling }, writeResult);
+}
+
+export function siteOf(record: Recorder, setting: Setting): Site {
+  const { id, task } = record.session;
+  const folder = sessionPath(id, "logs");
+  fs.mkdirSync(folder, { recursive: true });
+  let last = Math.max(0, ...list(folder).map((name) => Number.parseInt(name, 10) || 0));
+  const openLog = (name: string): Log =>
+    new Log(sessionPath(id, "logs", `${`${++last}`.padStart(4, "0")}-${name}.log`));
+  return { ...setting, session: id, start: task.start, config: task.config, openLog };
+}
+
+function failure(error: unknown): Reason {
+  const fix = error instanceof UserError ? ` ${error.fix}` : "";
+  return { code: "interrupted", message: redact(`The runner could not go on: ${messageOf(error)}${fix}`) };
+}

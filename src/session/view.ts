@@ -1,0 +1,96 @@
+import type { SessionJson } from "../contracts/session-json.ts";
+import { head, printable } from "../system/text.ts";
+import { resultFile } from "./paths.ts";
+import { hasChange, isDiscarded, type Session } from "./session.ts";
+
+const MAX_TEXT_BYTES = 4000;
+const MAX_ITEMS = 50;
+
+/** What `--json` prints, and what the brief is made from. */
+export function viewSession(session: Session): SessionJson {
+  const { id, state, work, evidence, landed } = session;
+  const ruling = state === "done" ? session.ruling : undefined;
+  const { result, report, clarification } = session.accepted?.report ?? {};
+  const choice = session.choice ?? session.task.tools[0];
+  const { files = [], added = 0, removed = 0 } = work?.change ?? {};
+  const hooks = evidence?.hooks ?? "skipped";
+  return {
+    session: id,
+    parent: session.parent,
+    title: session.title,
+    repository: session.root,
+    created_at: session.createdAt,
+    state,
+    pid: state === "done" ? null : session.supervisor.pid,
+    decision: ruling?.decision ?? null,
+    decided_by: ruling?.by ?? null,
+    reasons: ruling?.reasons ?? [],
+    status: result?.status ?? null,
+    summary: result ? bounded(result.summary) : null,
+    what_was_done: report?.what_was_done ? bounded(report.what_was_done) : null,
+    risks: boundedList(report?.risks_identified),
+    questions: boundedList(clarification?.questions),
+    checks: (evidence?.checks ?? []).map(({ text, kind, passed, passedOnBase = null }) => {
+      return { text, kind, passed, passed_on_base: passedOnBase };
+    }),
+    hooks: typeof hooks === "string" ? hooks : "failed",
+    changes: { files, added, removed },
+    commit: landed?.commit ?? (hasChange(session) && work ? work.commit : null),
+    landed: landed !== undefined,
+    landed_as: landed?.as ?? null,
+    attempts: session.attempts,
+    tool: choice?.tool ?? "",
+    model: choice?.model ?? null,
+    confinement: session.confinement,
+    review_triggers: session.triggers,
+    reviews: session.reviews
+      .filter(({ tree }) => tree === work?.tree)
+      .slice(-1)
+      .map(({ sameFamily, findings, ...review }) => ({
+        ...review,
+        same_family: sameFamily,
+        findings: findings.slice(0, MAX_ITEMS).map((finding) => ({ ...finding, summary: bounded(finding.summary) })),
+      })),
+    children: session.children,
+    usage: session.usage,
+    artifacts: session.artifacts,
+    notes: session.notes,
+    result_path: resultFile(id),
+    next: nextCommand(session),
+  };
+}
+
+function nextCommand(session: Session): string {
+  const { id, task, parent } = session;
+  const flags = parent ? "" : `${task.land ? " --land" : ""}${session.confinement === "none" ? " --no-sandbox" : ""}`;
+  const followUp = `csa run --session ${id}${flags}`;
+  if (session.state !== "done") return `csa session wait ${id}`;
+  if (isDiscarded(session)) return "csa session list";
+  if (session.approval && hasChange(session) && !session.landed) return parent ? followUp : `csa land ${id}`;
+  if (session.ruling?.decision === "approve") return `${followUp} "<any further change>"`;
+  switch (session.ruling?.reasons[0]?.code) {
+    case "needs_clarification":
+      return `${followUp} "<your answers>"`;
+    case "review_unavailable":
+    case "review_split":
+    case "preexisting_failure":
+      return parent || !session.work ? followUp : `csa decide ${id} <approve|reject> --reason "<why>"`;
+    case "timeout":
+    case "cancelled":
+    case "interrupted":
+    case "agent_failed":
+    case "needs_network":
+      return followUp;
+    default:
+      return `${followUp} "<what to do next>"`;
+  }
+}
+
+function bounded(text: string): string {
+  return head(printable(text), MAX_TEXT_BYTES);
+}
+
+function boundedList(texts: string[] = []): string[] {
+  const rest = texts.length - MAX_ITEMS;
+  return [...texts.slice(0, MAX_ITEMS).map(bounded), ...(rest > 0 ? [`(${rest} more in the report)`] : [])];
+}

@@ -1,0 +1,44 @@
+// The entry point of the detached process that does the work. It reads one request from stdin, replies on
+// stdout, and lives on until the sessions that the request started are done.
+import { text } from "node:stream/consumers";
+import type { Answer, Request } from "./contracts/request.ts";
+import { clean } from "./flows/clean.ts";
+import { kill } from "./flows/kill.ts";
+import { recover } from "./flows/recover.ts";
+import { reply } from "./flows/reply.ts";
+import { dispatch } from "./flows/run.ts";
+import { decideAsManager, land } from "./flows/settle.ts";
+import { shutdown } from "./flows/supervise.ts";
+import { createState } from "./system/state.ts";
+
+function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
+  createState();
+  switch (request.kind) {
+    case "run":
+      return dispatch(request);
+    case "decide":
+      return decideAsManager(request);
+    case "land":
+      return land(request.session);
+    case "kill":
+      return kill(request.session);
+    case "clean":
+      return clean(request.days);
+    case "recover":
+      return recover(request.session);
+  }
+}
+
+async function main(): Promise<void> {
+  const request = await text(process.stdin);
+  // The client may be gone by now, and the session goes on without it.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
+    process.on(signal, () =>
+      shutdown.abort({ code: "interrupted", message: `The supervisor got ${signal}. The work so far is kept.` }),
+    );
+  }
+  if (request) process.stdout.write(`${JSON.stringify(await reply(() => answer(JSON.parse(request))))}\n`);
+}
+
+void main();

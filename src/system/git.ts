@@ -1,0 +1,86 @@
+// The runner's own, unconfined git. It always names the caller's git directory, so that it never reads a workspace's.
+import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
+import { ToolError, UserError } from "./errors.ts";
+
+/** Files and an index, kept by a git directory that may lie elsewhere. */
+export interface Checkout {
+  root: string;
+  /** Found from the root if absent. */
+  gitDir?: string;
+  /** The git directory's own if absent. */
+  index?: string;
+  /** Config that holds for this checkout alone. */
+  settings?: readonly string[];
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Plumbing must run no hook or daemon, and leave nothing in the git directory but objects and refs. */
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "submodule.recurse=false",
+];
+
+/** Git variables that say who the user is or how git is installed. The others steer git to a repository, or off its hooks. */
+const HARMLESS =
+  /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|SSL_.*|SSH.*|ASKPASS)$/;
+
+/** Editors hold the index's lock for a moment whenever a file changes. */
+const LOCK_WAITS_MS = [20, 100, 300, 1000];
+
+export function steersGit(variable: string): boolean {
+  return variable.startsWith("GIT_") && !HARMLESS.test(variable);
+}
+
+let inherited: NodeJS.ProcessEnv | undefined;
+
+export async function tryGit(at: Checkout, args: readonly string[], input?: string | Uint8Array): Promise<GitResult> {
+  inherited ??= Object.fromEntries(Object.entries(process.env).filter(([name]) => !steersGit(name)));
+  const place = at.gitDir ? { GIT_DIR: at.gitDir, GIT_WORK_TREE: at.root, GIT_INDEX_FILE: at.index } : {};
+  const settings = [...SETTINGS, ...(at.settings ?? [])].flatMap((setting) => ["-c", setting]);
+  for (let round = 0; ; round++) {
+    const { exitCode, stdout, stderr, code, shortMessage } = await execa("git", [...settings, ...args], {
+      cwd: at.root,
+      env: { ...inherited, ...place, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0" },
+      extendEnv: false,
+      ...(input === undefined ? { stdin: "ignore" } : { input }),
+      reject: false,
+      cleanup: false,
+      maxBuffer: 500_000_000,
+    });
+    if (code === "ENOENT" && !shortMessage?.includes('"cwd"')) {
+      throw new UserError("git is not installed, or not on PATH.", "Install git 2.39 or later.");
+    }
+    if (exitCode === undefined) throw new ToolError(`git ${args[0]} did not finish: ${shortMessage}`);
+    const wait = LOCK_WAITS_MS[round];
+    if (exitCode === 0 || wait === undefined || !stderr.includes(".lock': File exists"))
+      return { exitCode, stdout, stderr };
+    await sleep(wait);
+  }
+}
+
+export async function git(at: Checkout, args: readonly string[], input?: string | Uint8Array): Promise<string> {
+  const { exitCode, stdout, stderr } = await tryGit(at, args, input);
+  if (exitCode !== 0) throw new ToolError(`git ${args[0]} failed: ${stderr.trim()}`);
+  return stdout;
+}
+
+/** For commands that take paths. They go on stdin and mean themselves, whatever their number and characters. */
+export async function gitOnPaths(at: Checkout, args: readonly string[], paths: readonly string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const pathspecs = paths.map((file) => `:(literal)${file}`).join("\0");
+  await git(at, [...args, "--pathspec-from-file=-", "--pathspec-file-nul"], pathspecs);
+}
+
+/** The entries of `-z` output. */
+export function entries(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import path from "node:path";
+import { execa } from "execa";
+import { nanoid } from "nanoid";
+import { makePipes, openPipe, type Sink } from "./pipe.ts";
+import type { Policy, Sandbox } from "./sandbox/policy.ts";
+import { OWNER_VARIABLE, signalProcess, sweep } from "./sweep.ts";
+
+export interface Launch {
+  argv: readonly string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** The session that answers for the processes, should its supervisor die. */
+  session: string;
+  sandbox: Sandbox;
+  policy: Policy;
+  /** A folder for the output pipes, used by one process at a time. */
+  pipes: string;
+  /** A file. */
+  stdin?: string;
+  stdout: Sink;
+  /** Joins stdout if absent. */
+  stderr?: Sink;
+  timeoutSeconds: number;
+  signal: AbortSignal;
+}
+
+export interface Exit {
+  /** The first reason for which it stopped. */
+  ending: "exited" | "timeout" | "aborted";
+  /** Absent if a signal ended it, or it never started. */
+  code?: number;
+}
+
+/** Runs a program to its end. Nothing that it started is left when this returns. */
+export async function runProcess(launch: Launch): Promise<Exit> {
+  const [outFile, errFile] = [path.join(launch.pipes, "stdout"), path.join(launch.pipes, "stderr")];
+  await makePipes([outFile, errFile]);
+  if (launch.signal.aborted) return { ending: "aborted" };
+
+  const owner = `${launch.session}/${nanoid(8)}`;
+  const command = ["/usr/bin/env", `${OWNER_VARIABLE}=${owner}`, ...launch.argv];
+  const [program = "", ...args] = launch.sandbox.wrap(command, launch.policy);
+  const stdin = fs.openSync(launch.stdin ?? "/dev/null", "r");
+  const out = openPipe(outFile, launch.stdout);
+  const err = launch.stderr && openPipe(errFile, launch.stderr);
+  const child = execa(program, args, {
+    cwd: launch.cwd,
+    env: launch.env,
+    extendEnv: false,
+    // execa's types stop at descriptor 9, though it passes any on.
+    stdio: [stdin, out.fd, (err ?? out).fd] as [0, 1, 2],
+    detached: true,
+    reject: false,
+  });
+
+  let ending: Exit["ending"] = "exited";
+  let ended: Promise<void> | undefined;
+  const end = (): Promise<void> => {
+    ended ??= sweep(owner).then(() => void (child.pid && signalProcess(-child.pid, "SIGKILL")));
+    return ended;
+  };
+  const stop = (reason: Exit["ending"]): void => {
+    if (!ended) ending = reason;
+    void end();
+  };
+  const abort = (): void => stop("aborted");
+  const timer = setTimeout(stop, launch.timeoutSeconds * 1000, "timeout");
+  launch.signal.addEventListener("abort", abort);
+
+  const result = await child;
+  clearTimeout(timer);
+  launch.signal.removeEventListener("abort", abort);
+  if (ended || result.isTerminated || !launch.sandbox.endsDescendants) await end();
+  if (child.pid === undefined) (launch.stderr ?? launch.stdout)(Buffer.from(`${result.originalMessage}\n`));
+  fs.closeSync(stdin);
+  out.close();
+  err?.close();
+  return { ending, code: result.exitCode };
+}

@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import { write } from "../files.ts";
+import { statePath } from "../state.ts";
+import { inEffect, type Rule, type Sandbox } from "./policy.ts";
+
+const BASE = [
+  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ...["--unshare-pid", "--unshare-ipc", "--die-with-parent"],
+  // Root would otherwise keep the power to undo the mounts.
+  ...["--cap-drop", "ALL"],
+];
+
+/** With a shell as process 1, bubblewrap exits only once the kernel has ended every other process in the sandbox. */
+const INIT = ["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit $?', "sh"];
+
+export function bubblewrap(program: string, privateNetwork: boolean): Sandbox {
+  return {
+    name: "bubblewrap",
+    privateNetwork,
+    endsDescendants: true,
+    wrap: (argv, { rules, network }) => [
+      program,
+      ...BASE,
+      ...(privateNetwork && network === "private" ? ["--unshare-net"] : []),
+      ...inEffect(rules).flatMap(mount),
+      ...INIT,
+      ...argv,
+    ],
+  };
+}
+
+function mount({ path, access }: Rule): string[] {
+  if (access === "write") return ["--bind", path, path];
+  if (access === "read") return ["--ro-bind", path, path];
+  return fs.statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", emptyFile(), path];
+}
+
+/** Git and npm take an empty settings file in their stride, but stop at /dev/null, which the mount makes unreadable. */
+function emptyFile(): string {
+  const file = statePath("empty");
+  if (!fs.existsSync(file)) write(file, "");
+  return file;
+}

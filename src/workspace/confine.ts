@@ -1,0 +1,85 @@
+// The one way in which anything runs in a workspace: agents, setup, hooks, checks, and git on its `.git`.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { ADAPTERS } from "../agents/built-in.ts";
+import { isWithin, realPath } from "../system/files.ts";
+import { type Exit, type Launch, runProcess } from "../system/process.ts";
+import type { Policy, Rule } from "../system/sandbox/policy.ts";
+import { expandHome, packagePath, statePath, userConfigFile } from "../system/state.ts";
+import { packageCaches } from "./caches.ts";
+import { credentialPaths, pathsIn } from "./credentials.ts";
+import { inheritedEnvironment } from "./environment.ts";
+import type { Workspace } from "./pool.ts";
+import type { Site } from "./site.ts";
+
+/** What one program gets beyond its workspace. */
+export interface Grant {
+  network: Policy["network"];
+  writable?: string[];
+  readOnly?: string[];
+  /** The variables and files of its own login. */
+  login?: { variables: string[]; files: string[] };
+  /** All of the user's credentials, which only setup on the caller's own files may have. */
+  credentials?: boolean;
+}
+
+export interface Confinement {
+  /** Callers add to it. */
+  env: Record<string, string>;
+  /** The package caches that it may write. */
+  caches: string[];
+  run(launch: Pick<Launch, "argv" | "stdin" | "stdout" | "stderr"> & { signal?: AbortSignal }): Promise<Exit>;
+}
+
+export function confine(site: Site, workspace: Workspace, grant: Grant): Confinement {
+  const { session, repository, config, sandbox } = site;
+  const variables = [...config.sandbox.allow, ...(grant.login?.variables ?? [])];
+  const caches = packageCaches(workspace.pool);
+  const keeps = (name: string): boolean => grant.credentials === true || variables.includes(name);
+  const inherited = inheritedEnvironment({ caller: repository.root, workspace: workspace.root, keeps });
+  const env = { ...inherited, ...caches.env, CSA_SESSION_ID: session, CSA_PROJECT_ROOT: workspace.root };
+  const writable = [workspace.root, ...caches.writable, ...(grant.writable ?? [])];
+  const rules = [...fileRules(site, writable, grant.readOnly ?? []), ...secretRules(site, grant, variables)];
+  const policy = { rules, network: grant.network };
+  const common = {
+    cwd: workspace.root,
+    pipes: workspace.slot,
+    timeoutSeconds: config.run.timeout,
+    signal: site.signal,
+  };
+  return {
+    env,
+    caches: caches.writable,
+    run: (launch) => runProcess({ ...common, env, session, sandbox, policy, ...launch }),
+  };
+}
+
+function fileRules({ repository, config }: Site, own: string[], readOnly: string[]): Rule[] {
+  // Any of these may lie in the temp directory, or in a folder that the user made writable.
+  const guarded = [repository.root, repository.commonDir, statePath(), path.dirname(userConfigFile()), packagePath()];
+  const temp = ["/tmp", "/var/tmp", os.tmpdir()].map(realPath);
+  const home = temp.includes(realPath(os.homedir())) ? [] : [os.homedir()];
+  const open = (folder: string): boolean => !guarded.some((guard) => isWithin(realPath(guard), realPath(folder)));
+  const shared = [...temp, ...config.sandbox.writable.map(expandHome)].filter(open);
+  return [...rules(home, "read"), ...rules([...shared, ...own], "write"), ...rules([...guarded, ...readOnly], "read")];
+}
+
+function secretRules({ repository, config }: Site, grant: Grant, variables: string[]): Rule[] {
+  const keys = statePath("keys");
+  fs.mkdirSync(keys, { recursive: true });
+  if (grant.credentials) return rules([keys], "none");
+  const named = config.sandbox.allow.map(expandHome).filter((entry) => path.isAbsolute(entry));
+  const allowed = [...named, ...variables.flatMap(pathsIn), ...(grant.login?.files ?? [])].map(realPath);
+  const logins = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).credentials);
+  const hidden = [...credentialPaths(repository), ...logins]
+    .filter((file) => fs.existsSync(file))
+    .map(realPath)
+    .filter((file) => !allowed.some((allow) => isWithin(allow, file)));
+  const letIn = allowed.filter((allow) => hidden.some((file) => isWithin(file, allow)));
+  return [...rules(letIn, "read"), ...rules([...hidden, keys], "none")];
+}
+
+function rules(paths: readonly string[], access: Rule["access"]): Rule[] {
+  return paths.map((file) => ({ path: file, access }));
+}

@@ -1,0 +1,30 @@
+import fs from "node:fs";
+import path from "node:path";
+import { isWithin, list, lstat, realPath, remove } from "../system/files.ts";
+
+/**
+ * Copies a file or folder of the caller's into a workspace, as plain files, since a link would let writes through.
+ * It never writes through a link that the workspace holds, which could lead anywhere.
+ */
+export function copyInto(root: string, target: string, source: string, which: "all" | "missing"): void {
+  const destination = path.join(root, target);
+  const stats = fs.statSync(source, { throwIfNoEntry: false });
+  if (!stats || !isWithin(root, realPath(path.dirname(destination)))) return;
+  if (stats.isDirectory()) {
+    for (const name of list(source)) copyInto(root, path.join(target, name), path.join(source, name), which);
+  } else if (stats.isFile() && (which === "all" || !lstat(destination))) {
+    if (!makeFolder(path.dirname(destination))) return;
+    remove(destination);
+    fs.copyFileSync(source, destination);
+  }
+}
+
+/** False where the change has put a file in the folder's place. */
+function makeFolder(folder: string): boolean {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,45 @@
+import path from "node:path";
+import { list, write } from "../system/files.ts";
+import { findProgram } from "../system/programs.ts";
+import { redact } from "../system/secrets.ts";
+import { head, printable } from "../system/text.ts";
+import type { Workspace } from "./pool.ts";
+import { runShell } from "./shell.ts";
+import type { Site } from "./site.ts";
+
+/** What an agent did with its own git. */
+export interface History {
+  commits: string[];
+  /** That of its last commit. */
+  message?: string;
+  /** Git-ignored files that it staged or committed all the same. */
+  forced: string[];
+}
+
+const MAX_MESSAGE_BYTES = 20_000;
+
+const SCRIPT = `
+"$GIT" rev-list --ignore-missing --all --reflog --max-count=1000 --stdin < "$KNOWN"; printf '\\0'
+"$GIT" log --ignore-missing -1 --no-show-signature --format=%B HEAD --stdin < "$KNOWN"; printf '\\0'
+"$GIT" ls-files --cached --ignored --exclude-standard -z`;
+
+/** Asked inside the sandbox, since a workspace's git config can run programs. */
+export async function readHistory(site: Site, workspace: Workspace): Promise<History> {
+  const wroteObjects = list(path.join(workspace.root, ".git/objects")).some((name) => name !== "info");
+  if (!wroteObjects) return { commits: [], forced: [] };
+  const known = path.join(workspace.slot, "known-commits");
+  write(known, [site.start.base, ...(site.repository.refs.match(/^\w+/gm) ?? [])].map((id) => `^${id}\n`).join(""));
+  const { stdout } = await runShell(site, workspace, {
+    name: "history",
+    network: "private",
+    capture: true,
+    command: SCRIPT,
+    env: { GIT: findProgram("git") ?? "git", KNOWN: known },
+  });
+  const [commits = "", message = "", ...forced] = stdout.toString().split("\0");
+  return {
+    commits: commits.match(/^[0-9a-f]{40,64}$/gm) ?? [],
+    message: head(redact(printable(message)).trim(), MAX_MESSAGE_BYTES) || undefined,
+    forced: forced.filter(Boolean),
+  };
+}

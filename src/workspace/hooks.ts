@@ -1,0 +1,85 @@
+// Finds the caller's hooks and puts them into a workspace. A clone has none, and husky's are git-ignored,
+// so without this a commit there would succeed with no hook run and no warning.
+import fs from "node:fs";
+import path from "node:path";
+import { canAccess, isWithin, list, lstat, readText, realPath, remove } from "../system/files.ts";
+import { expandHome } from "../system/state.ts";
+import { copyInto } from "./copy.ts";
+import { type Repository, setting } from "./repository.ts";
+
+const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+
+export interface Hooks {
+  /** Where git looks for them, absolute. */
+  folder: string;
+  /** If they lie among the caller's files: the folder that holds them with their scripts, relative to the root. */
+  home?: string;
+  /** Whether a commit runs any. */
+  active: boolean;
+}
+
+export function findHooks(repository: Repository): Hooks {
+  const { root, commonDir } = repository;
+  const configured = setting(repository, "core.hookspath");
+  const folder = configured ? path.resolve(root, expandHome(configured)) : path.join(commonDir, "hooks");
+  const inFiles = isWithin(root, folder) && folder !== root && !isWithin(commonDir, folder);
+  // husky's hooks are stubs in `_`, which start the scripts one folder up.
+  const home = inFiles ? path.relative(root, folder).replace(/\/_$/, "") : undefined;
+  const active =
+    COMMIT_HOOKS.some((name) => canAccess(path.join(folder, name), fs.constants.X_OK)) ||
+    repository.config.some(({ key }) => /^hook\..+\.command$/.test(key));
+  return { folder, home, active };
+}
+
+/** The caller's files and folders that are hooks, relative to the root: their home, and the targets of links. */
+export function hookPaths(repository: Repository, hooks: Hooks): string[] {
+  const linked = list(hooks.folder).flatMap((name) => linkTarget(repository, path.join(hooks.folder, name)) ?? []);
+  return hooks.home ? [hooks.home, ...linked] : linked;
+}
+
+/** The shell text of the hooks that a commit runs. */
+export function hookScripts({ root }: Repository, hooks: Hooks): string[] {
+  const folders = new Set([hooks.folder, path.join(root, hooks.home ?? hooks.folder)]);
+  return [...folders].flatMap((folder) => COMMIT_HOOKS.flatMap((name) => readText(path.join(folder, name)) ?? []));
+}
+
+/**
+ * Copies the hooks in, once `.git` is written. `pinned` keeps them as the caller has them, whatever the change did to their files.
+ */
+export function installHooks(repository: Repository, hooks: Hooks, root: string, pinned: boolean): void {
+  if (hooks.home) {
+    const target = pinned ? pinnedHome(hooks.home) : hooks.home;
+    if (pinned) remove(path.join(root, target));
+    copyInto(root, target, path.join(repository.root, hooks.home), pinned ? "all" : "missing");
+  } else if (isWithin(repository.commonDir, hooks.folder)) {
+    for (const name of list(hooks.folder).filter((file) => !file.endsWith(".sample"))) {
+      const [source, target] = [path.join(hooks.folder, name), path.join(".git/hooks", name)];
+      const linked = linkTarget(repository, source);
+      if (pinned || !linked || !lstat(path.join(root, linked))) copyInto(root, target, source, "all");
+      else {
+        // A script that finds its siblings through the link has to find the workspace's.
+        fs.mkdirSync(path.join(root, ".git/hooks"), { recursive: true });
+        fs.symlinkSync(path.join(root, linked), path.join(root, target));
+      }
+    }
+  }
+}
+
+/** The workspace's `core.hooksPath`. It is always set, since the user's global config may set another. */
+export function hooksPathIn(repository: Repository, hooks: Hooks, root: string, pinned: boolean): string {
+  if (!hooks.home) return isWithin(repository.commonDir, hooks.folder) ? path.join(root, ".git/hooks") : hooks.folder;
+  const below = path.relative(path.join(repository.root, hooks.home), hooks.folder);
+  return path.join(pinned ? pinnedHome(hooks.home) : hooks.home, below);
+}
+
+/** At the same depth as the real one, for scripts that find the root from their own path. */
+export function pinnedHome(home: string): string {
+  return path.join(path.dirname(home), ".csa-hooks");
+}
+
+function linkTarget({ root, commonDir }: Repository, file: string): string | undefined {
+  const target = realPath(file);
+  return target !== file && isWithin(root, target) && !isWithin(commonDir, target)
+    ? path.relative(root, target)
+    : undefined;
+}

@@ -1,0 +1,92 @@
+// Trees and commits in the caller's object store. Nothing here touches a checkout.
+import type { Change, Work } from "../contracts/evidence.ts";
+import { ToolError } from "../system/errors.ts";
+import { type Checkout, entries, git, tryGit } from "../system/git.ts";
+
+const DIFF = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
+
+export async function measureChange(at: Checkout, from: string, to: string): Promise<Change> {
+  const change: Change = { files: [], added: 0, removed: 0, binary: [] };
+  if (from === to) return change;
+  for (const entry of entries(await git(at, [...DIFF, "--numstat", "-z", from, to]))) {
+    const [added, removed, ...name] = entry.split("\t");
+    const file = name.join("\t");
+    change.files.push(file);
+    if (added === "-") change.binary.push(file);
+    change.added += Number(added) || 0;
+    change.removed += Number(removed) || 0;
+  }
+  return change;
+}
+
+/** `filter` is git's: A for added, D for deleted, a lower-case letter for all but those. */
+export async function changedPaths(at: Checkout, from: string, to: string, filter?: string): Promise<string[]> {
+  if (from === to) return [];
+  return entries(
+    await git(at, [...DIFF, "--name-only", "-z", ...(filter ? [`--diff-filter=${filter}`] : []), from, to]),
+  );
+}
+
+export async function writePatch(at: Checkout, from: string, to: string, file: string): Promise<void> {
+  await git(at, [...DIFF, "--patch", "--find-renames", `--output=${file}`, from, to]);
+}
+
+export interface NewCommit {
+  tree: string;
+  parent: string;
+  message: string;
+  sign?: boolean;
+}
+
+export function commitTree(at: Checkout, { tree, parent, message, sign }: NewCommit): Promise<string> {
+  return git(at, ["commit-tree", sign ? "-S" : "--no-gpg-sign", "-p", parent, tree], `${message.trim()}\n`);
+}
+
+export async function makeWork(at: Checkout, next: NewCommit): Promise<Work> {
+  const [commit, change] = await Promise.all([commitTree(at, next), measureChange(at, next.parent, next.tree)]);
+  return { commit, tree: next.tree, change };
+}
+
+export function commitMessage(at: Checkout, commit: string): Promise<string> {
+  return git(at, ["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%B", commit, "--"]);
+}
+
+/** The tree `onto`, with the change that the commit made to its base. Conflicts are left in it as markers. */
+export async function replay(
+  at: Checkout,
+  change: { base: string; commit: string },
+  onto: string,
+): Promise<{ tree: string; conflicts: string[] }> {
+  // merge-tree in git 2.39 cannot be told the merge base, so it is given two commits that share it.
+  const ours = await commitTree(at, { tree: onto, parent: change.base, message: "The caller's files" });
+  const merged = await tryGit(at, [
+    "merge-tree",
+    "--write-tree",
+    "--name-only",
+    "--no-messages",
+    "-z",
+    ours,
+    change.commit,
+  ]);
+  const [tree, ...conflicts] = entries(merged.stdout);
+  // Exit 1 means a conflict or an error, and only the tree tells them apart.
+  if (!tree) throw new ToolError(`git merge-tree failed: ${merged.stderr}`);
+  return { tree, conflicts: merged.exitCode === 0 || conflicts.length > 0 ? conflicts : ["a renamed folder"] };
+}
+
+/** Keeps a commit of this session from `git gc`. */
+export async function keep(at: Checkout, session: string, name: string, commit: string): Promise<void> {
+  await git(at, ["update-ref", `refs/csa/${session}/${name}`, commit]);
+}
+
+export async function forget(at: Checkout, session: string): Promise<void> {
+  const deletions = await git(at, ["for-each-ref", "--format=delete %(refname)", `refs/csa/${session}/`]);
+  if (deletions) await git(at, ["update-ref", "--stdin"], `${deletions}\n`);
+}
+
+/** The submodules of a tree: path to commit. */
+export async function gitlinks(at: Checkout, tree: string): Promise<Map<string, string>> {
+  const rows = entries(await git(at, ["ls-tree", "-r", "-d", "-z", tree]));
+  const links = rows.map((row) => /^160000 commit (\w+)\t(.*)$/s.exec(row)).filter((link) => link !== null);
+  return new Map(links.map(([, commit = "", folder = ""]) => [folder, commit]));
+}

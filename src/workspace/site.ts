@@ -1,0 +1,16 @@
+import type { Config } from "../contracts/config.ts";
+import type { Start } from "../contracts/task.ts";
+import type { Log } from "../system/output.ts";
+import type { Sandbox } from "../system/sandbox/policy.ts";
+import type { Repository } from "./repository.ts";
+
+/** The conditions under which one session runs things. */
+export interface Site {
+  session: string;
+  repository: Repository;
+  start: Start;
+  config: Config;
+  sandbox: Sandbox;
+  signal: AbortSignal;
+  openLog(name: string): Log;
+}

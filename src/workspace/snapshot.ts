@@ -1,0 +1,65 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Change } from "../contracts/evidence.ts";
+import { ToolError } from "../system/errors.ts";
+import { isWithin, lstat } from "../system/files.ts";
+import { type Checkout, git, gitOnPaths, tryGit } from "../system/git.ts";
+import { oneLine } from "../system/text.ts";
+import { provided } from "./files.ts";
+import { changedPaths, gitlinks, measureChange } from "./objects.ts";
+import type { Workspace } from "./pool.ts";
+import type { Site } from "./site.ts";
+import { submoduleEdits } from "./submodules.ts";
+
+export interface Captured {
+  tree: string;
+  change: Change;
+  /** Edits that the tree does not hold, in words. */
+  unsaved: string[];
+}
+
+/** Writes a checkout's files, untracked ones too, to its index and as a tree. Also returns what git could not add. */
+export async function captureTree(
+  at: Checkout,
+  skip: Iterable<string> = [],
+): Promise<{ tree: string; errors: string[] }> {
+  const pathspecs = [...skip].map((folder) => `:(exclude,literal)${folder}`);
+  const added = await tryGit(at, ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo", "--", ...pathspecs]);
+  if (added.exitCode > 1) throw new ToolError(`git add failed: ${added.stderr}`);
+  const errors = added.stderr.split("\n").filter((line) => /^error: |^warning: could not open/.test(line));
+  return { tree: await git(at, ["write-tree"]), errors };
+}
+
+/** A workspace's files against the base. `forced` are git-ignored files that the agent added on purpose. */
+export async function captureWorkspace(site: Site, workspace: Workspace, forced: string[] = []): Promise<Captured> {
+  const { repository, start } = site;
+  fs.mkdirSync(workspace.root, { recursive: true });
+  const links = await gitlinks(repository, start.base);
+  await gitOnPaths(
+    workspace,
+    ["add", "--force"],
+    forced.filter((file) => lstat(path.join(workspace.root, file))),
+  );
+  // To add a submodule git runs `git status` in it, which would obey a config that the agent wrote.
+  let { tree, errors } = await captureTree(workspace, links.keys());
+  let change = await measureChange(repository, start.base, tree);
+
+  const isRepository = (file: string): boolean =>
+    lstat(path.join(workspace.root, file))?.isDirectory() === true &&
+    lstat(path.join(workspace.root, file, ".git")) !== undefined;
+  const own = provided(site, workspace);
+  const suspects = change.files.filter((file) => isRepository(file) || own.some((given) => isWithin(given, file)));
+  const added = new Set(suspects.length > 0 ? await changedPaths(repository, start.base, tree, "AT") : []);
+  const strays = suspects.filter((file) => added.has(file));
+  if (strays.length > 0) {
+    await git(workspace, ["update-index", "--force-remove", "-z", "--stdin"], `${strays.join("\0")}\0`);
+    tree = await git(workspace, ["write-tree"]);
+    change = await measureChange(repository, start.base, tree);
+  }
+  const unsaved = [
+    ...errors.map((line) => `what git could not add (${oneLine(line)})`),
+    ...strays.filter(isRepository).map((folder) => `the git repository in ${folder}`),
+    ...(await submoduleEdits({ source: repository.root, root: workspace.root, slot: workspace.slot }, links)),
+  ];
+  return { tree, change, unsaved };
+}
