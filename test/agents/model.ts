@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import http from "node:http";
+import { json } from "node:stream/consumers";
+import { formatToml } from "../../src/system/toml.ts";
+
+/** What every reply is said to cost. */
+export const USAGE = { input: 1000, cached: 200, output: 50 };
+
+/**
+ * A model on loopback. Each new prompt gets the next of `answers`: shell commands to `run`, and then a `report` to
+ * write. Like a real model, it knows the report's path and the nonce only from the prompt.
+ */
+export async function startModel(wire) {
+  const model = {
+    answers: [],
+    /** One for each prompt: what was asked, the history before it, and what each command printed. */
+    turns: [],
+    replies: 0,
+    /** Requests for anything else, to this host or, as the proxy, to another. */
+    strays: [],
+  };
+
+  function reply({ history, ...settings }) {
+    const start = history.findLastIndex(({ from, text }) => from === "user" && last(NONCE, text));
+    const prompt = history[start].text;
+    let turn = model.turns.find((known) => known.prompt === prompt);
+    if (!turn) {
+      const commands = commandsFor(model.answers.shift(), prompt);
+      turn = { ...settings, prompt, before: history.slice(0, start), commands, outputs: [] };
+      model.turns.push(turn);
+    }
+    const output = history.slice(start).findLast(({ from }) => from === "shell")?.text;
+    const poll = output && wire.poll?.(output);
+    if (poll) return { call: poll };
+    if (output !== undefined) turn.outputs.push(output);
+    const command = turn.commands[turn.outputs.length];
+    return command ? { call: wire.shell(command) } : { text: "Done." };
+  }
+
+  async function serve(request, response) {
+    if (request.method !== "POST" || request.url.split("?")[0] !== wire.path) {
+      model.strays.push(`${request.method} ${request.url}`);
+      return refuse(response, 404, "No such path");
+    }
+    const asked = wire.read(await json(request), request.headers);
+    if (!asked.key) return refuse(response, 401, "No key was sent");
+    const events = wire.events({ ...reply(asked), id: ++model.replies, model: asked.model, usage: USAGE });
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  }
+
+  const server = http.createServer((request, response) => {
+    serve(request, response).catch((error) => refuse(response, 400, error.message));
+  });
+  server.on("connect", (request, socket) => {
+    model.strays.push(`CONNECT ${request.url}`);
+    socket.destroy();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close() });
+}
+
+const NONCE = /^\s*attempt_nonce = "([^"]+)"/gm;
+const REPORT_PATH = /^\s*(\/.*\/result\.toml)$/gm;
+
+/** The instructions come last, after whatever the prompt quotes. */
+function last(pattern, text) {
+  return [...text.matchAll(pattern)].at(-1)?.[1];
+}
+
+function commandsFor(answer, prompt) {
+  if (!answer) throw new Error("The script has no answer left for this prompt");
+  const { run = [], report } = answer;
+  const text = formatToml({ ...report, result: { ...report.result, attempt_nonce: last(NONCE, prompt) } });
+  return [...run, `cat > '${last(REPORT_PATH, prompt)}' <<'REPORT'\n${text}REPORT`];
+}
+
+function refuse(response, status, message) {
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ type: "error", error: { type: "error", message } }));
+}
