@@ -5,7 +5,7 @@ const OPTIONS = { dot: true, nonegate: true, windows: false, flags: "s" };
 
 /** Whether a path, relative to the repository root, is one that any of the paths and globs cover. */
 export function matcher(patterns: readonly string[]): (path: string) => boolean {
-  const written = patterns.filter(Boolean).map((pattern) => pattern.normalize());
+  const written = patterns.filter((pattern) => /[^/]/.test(pattern)).map((pattern) => pattern.normalize());
   const names = new Set(written.map(trimmed));
   if (names.has("") || names.has(".")) return () => true;
   const globs = written.filter((pattern) => /[*?[{(]/.test(pattern)).map(compile);
@@ -50,6 +50,8 @@ function escaped(character: string): string {
 
 /** What picomatch cannot compile is no glob, and still matches as a name. */
 function expression(glob: string): RegExp[] {
+  // It never returns from a glob that ends in a run of backslashes.
+  if (/\\{3}/.test(glob)) return [];
   try {
     return [picomatch.makeRe(glob, OPTIONS)];
   } catch {

@@ -2,7 +2,7 @@ import { foldersOf, matcher } from "../contracts/paths.ts";
 
 const WORDS = new RegExp(
   ` (?:${[
-    "o?auth[nz]?|(?:un|re)?auth(?:enticat|ori[sz])\\w*|log ?in|log ?on|sign ?in|sso|saml|oidc|openid|jw[tk]|[mt]fa|totp",
+    "o?auth(?!or)\\w*|(?:un|re)?auth(?:enticat|ori[sz])\\w*|log ?in|log ?on|sign ?in|sso|saml|oidc|openid|jw[tk]|[mt]fa|totp",
     "rbac|acl|permission|csrf|security|sudoers|webauthn|passkey",
     "crypto?|cryptography|(?:en|de|b|s)crypt\\w*|cipher|hmac|tls|ssl|ssh|gpg|pgp|cert|certificate|signing",
     "secret|credential|creds|password|passwd|htpasswd|passphrase|vault|key(?:store|chain|ring|pair)",

@@ -1,7 +1,7 @@
 import { isBareCommand, isCodeCommand } from "./command-words.ts";
 import { LONGEST_SENTENCE } from "./phrases.ts";
 import { readSentence } from "./sentence.ts";
-import { dissect } from "./statement.ts";
+import { predicateOf } from "./statement.ts";
 import type { Criterion, Surroundings } from "./types.ts";
 
 const SHELL = /^(?:sh|bash|zsh|shell|console|shell-session|text|)$/;
@@ -33,7 +33,7 @@ export function readBlock(block: string, language: string, around: Surroundings)
     return [command(prose.text, `set -e\n${prose.text}`), prose];
   }
   const isStatement = (line: string): boolean =>
-    !COMMENT.test(line) && !/[;&|] exit \d+$/.test(line) && dissect(line) !== undefined;
+    !COMMENT.test(line) && !/[;&|] exit \d+$/.test(line) && predicateOf(line) !== undefined;
   const isCommand = (line: string): boolean =>
     SETS_STATE.test(line) ||
     (/^(?:text)?$/.test(language) && prompted.length === 0

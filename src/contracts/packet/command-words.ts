@@ -24,7 +24,7 @@ const SENTENCE_WORD = pattern`^${anyOf(`
   and or but nor so if when while unless than then with without of for from in into on onto to at by as after before
   sure should must will can may still now also always never only each every any some both again everything nothing
   exits exists passes succeeds fails prints returns contains runs works suite process program commands? scripts?
-  itself locally
+  itself locally hook step job target binary
 `)}$`;
 const ASSIGNMENTS = /^(?:[!(] ?|[A-Za-z_]\w*=\S* ){0,20}/;
 const PLAIN = /^\p{L}+(?:[-'’]\p{L}+)*,?$/u;
@@ -43,7 +43,7 @@ export function isBareCommand(text: string, around: Surroundings, vague = false)
   const [next] = rest;
   // With one operand, `test` is true whatever the operand.
   if (program === "test") return /^[-!]/.test(next ?? "") || (rest.length > 2 && /^(?:!?=|-\w+)$/.test(rest[1] ?? ""));
-  if (program.includes("/")) return !vague || isScript(program);
+  if (program.includes("/")) return !vague || (isScript(program) && !PLAIN.test(next ?? ""));
   if (next === undefined)
     return vague
       ? RUNNER.test(program) && program.length > 4

@@ -23,7 +23,7 @@ const REVERSES =
 
 export function readDoneWhen(entries: Entry[], around: Surroundings): Criterion[] {
   const contexts = new Map<Entry | undefined, Context>();
-  const criteria = entries.flatMap((entry): Criterion[] => {
+  return entries.flatMap((entry): Criterion[] => {
     const context = entry.origin === "pasted" ? "hedged" : (contexts.get(entry.parent) ?? "checks");
     const label = entry.isParent ? labelName(entry.text.slice(0, 200)) : "";
     if (GROUPING.test(label)) {
@@ -36,7 +36,6 @@ export function readDoneWhen(entries: Entry[], around: Surroundings): Criterion[
       criterion.kind === "prose" ? { ...criterion, text: inContext(entry, criterion.text) } : criterion,
     );
   });
-  return criteria;
 }
 
 function contextUnder({ text, bullet }: Entry, read: Criterion[]): Context {

@@ -31,7 +31,7 @@ const DANGLING = pattern`(?:,|&&|(?:^| )${anyOf(`
 `)})$`;
 const POINTS_BELOW = /\b(?:following|these|below)\b/i;
 
-export function nest(lines: Line[], shared: Pick<Entry, "section" | "origin">): Entry[] {
+export function nest(lines: Line[], { section, origin }: Pick<Entry, "section" | "origin">): Entry[] {
   const entries: Entry[] = [];
   const open: Open[] = [];
   let above = "";
@@ -46,7 +46,7 @@ export function nest(lines: Line[], shared: Pick<Entry, "section" | "origin">): 
         parent.childIndent ??= line.indent;
       }
       const { text, bullet, fence } = line;
-      const entry = { ...shared, text, bullet, fence, parent: parent?.entry, isParent: false };
+      const entry = { section, origin, text, bullet, fence, parent: parent?.entry, isParent: false };
       entries.push(entry);
       open.push({ entry, line });
     }

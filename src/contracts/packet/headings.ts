@@ -16,7 +16,8 @@ const DONE_WHEN = anyOf(`
   done[\\x20\\x5f-]?when(?:_criteria|_conditions)? definition_of_done (?:acceptance|success|done|completion)_criteria
 `);
 const SCOPE = anyOf(`
-  scope(?:_and|_&|_/)?[\\x20\\x5f-](?:boundar(?:y|ies)|limits|constraints) scope_of_(?:work|changes?) scope in[\\x20-]scope
+  scope(?:_and|_&|_/)?[\\x20\\x5f-](?:boundar(?:y|ies)|limits|constraints) scope_of_(?:the_)?(?:work|task|changes?)
+  (?:(?:task|change|edit|file)_)?scope in[\\x20-]scope
   allowed_(?:paths|files)
 `);
 const OUT_OF_SCOPE = anyOf("out[\\x20-]of[\\x20-]scope not_in_scope forbidden_(?:paths|files)");
@@ -26,13 +27,17 @@ const DECORATION = String.raw`[*_]{0,3}(?:\d{1,2}[.)] )?(?:[\u2600-\u27bf\ud83c-
 const NAME = `(?:(${DONE_WHEN})|(${SCOPE})|(${OUT_OF_SCOPE})|${OTHER})`;
 const REMARK = String.raw`(?: \(([^()]{1,80})\))?`;
 /** Stars after the colon close a bold heading only if a space follows: otherwise they begin a glob. */
-const END = String.raw`(?:[*_]{0,3} ?[:：](?:[*_]{1,3}(?= |$))?|[*_]{0,3} [-–—=]{1,2}>?(?= )|[*_]{0,3}$|\*\*(?= ))`;
+const END = String.raw`(?:[*_]{0,3} ?[:：](?:[*_]{1,3}(?= |$))?|[*_]{0,3} [-–—=]{1,2}>?(?= )|\??[*_]{0,3}$|\*\*(?= ))`;
 const HEADING = pattern`^${DECORATION}${NAME}(?:[*_]{1,3}(?= \())?${REMARK}${END}`;
 const TAG = pattern`^[<[]${NAME}[>\]](?!\()`;
 const CLOSING_TAG = pattern`</${NAME}>$`;
 const SUBJECT = anyOf("you_are you['’]re it_is it['’]s this_is (?:the|this)_(?:task|work|job)_is");
 const NO_COLON = pattern`^(?:${SUBJECT} )?done when\b:?`;
-const PLAIN_REMARK = /^(?:mechanical|verifi|machine|all\b|required|mandatory|strict|paths|files|globs|allow|in scope)/i;
+/** A remark in brackets that does not change what the heading means. */
+const PLAIN_REMARK = pattern`^(?:${anyOf(`
+  mechanical(?:ly)? verifi\\w+ machine check\\w+ all of these the following must hold pass be true required mandatory
+  strict hard paths files globs only allowed in scope you may edit
+`)}(?:[ ,-]+|$))+$`;
 
 /** The heading that this text opens with. */
 export function headingOf(text: string): Heading | undefined {
@@ -50,7 +55,7 @@ export function headingOf(text: string): Heading | undefined {
 
 const STARTS = [
   pattern`(?<=[.!?;|] )[*_]{0,2}(?:(?:${SUBJECT} )?done when\b|${NAME}[*_]{0,2}:)`,
-  pattern`(?<= )\*\*${NAME}(?::\*\*|\*\*:)|(?<= )done when:|(?<=, )done when\b|</?${NAME}>`,
+  pattern`(?<= )\*\*${NAME}(?::\*\*|\*\*:)|(?<= )done when:|(?<=, )(?:done when\b|scope:)|</?${NAME}>`,
   /(?<= )(?:DONE WHEN\b|(?<!OF |IN )(?:OUT OF |IN )?SCOPE(?: BOUNDARIES)?:|(?:OBJECTIVE|INPUT|OUTPUT FORMAT):)/,
   /(?<=[^A-Z\s] )(?<!\b(?:[Oo]f|[Ii]n) )Scope(?: boundaries)?:/,
 ].map((start) => new RegExp(start, `${start.flags}g`));

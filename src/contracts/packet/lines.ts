@@ -6,6 +6,8 @@ export interface Line {
   quoted: boolean;
   /** Whether a blank line or a rule comes before it. */
   apart: boolean;
+  /** A `continuation` is indented under a bullet; `middle` is for a part that was cut from a line at a heading. */
+  position: "start" | "continuation" | "middle";
   /** 1 to 6 for a Markdown heading. */
   level?: number;
   /** Whether `level` comes from an underline, which may be meant as a rule. */
@@ -30,11 +32,14 @@ export function readLines(text: string): Line[] {
   const rows = text.split("\n");
   const lines: Line[] = [];
   let apart = true;
+  let bulletIndent = Infinity;
   for (let at = 0; at < rows.length; at++) {
     const line = readLine(rows[at] ?? "", apart);
     const [, marks, language = ""] = (/^(?:```|~~~)[`~]{0,40}(?![`~])/.test(line.text) && FENCE.exec(line.text)) || [];
     const isRule = /^[-=_*─━═]{3}/.test(line.text) && !/[^-=_*─━═]/.test(line.text);
     const above = lines.at(-1);
+    if (!line.bullet && line.indent > bulletIndent) line.position = "continuation";
+    else if (line.text) bulletIndent = line.bullet ? line.indent : Infinity;
     if (marks) {
       const { body, closed } = fenced(rows, at + 1, marks, line.quoted);
       const fence = { language: language.toLowerCase(), lineNumber: at + 1, closed };
@@ -55,7 +60,7 @@ function readLine(row: string, apart: boolean): Line {
   const marked = body.trim();
   const indent = body.slice(0, body.indexOf(marked)).replaceAll("\t", "    ").length;
   const text = /^[-*](?: [-*]){2,40}$/.test(marked) ? "" : marked.replace(BULLET, "").replace(CHECKBOX, "");
-  const line = { text, indent, bullet: text !== marked, quoted: margin !== "", apart };
+  const line: Line = { text, indent, bullet: text !== marked, quoted: margin !== "", apart, position: "start" };
   const level = /^#{1,6}(?=[ \t])/.exec(marked)?.[0].length;
   return level
     ? {

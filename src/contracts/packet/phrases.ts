@@ -2,6 +2,7 @@
 export const LONGEST_SENTENCE = 16_384;
 
 const HIDDEN = "\uE000";
+const OPENER = /`{1,3}|["“({]|(?<![\p{L}\p{N}])['‘]/gu;
 const CLOSERS: Record<string, string> = { "“": "”", "‘": "’", "(": ")", "{": "}" };
 
 /** A case-blind pattern from a template, whose gaps are pieces of pattern. */
@@ -22,20 +23,19 @@ export const HEDGE = pattern`(?<![\w./-])${anyOf(`
 
 /** The text at the same length, with the inside of backticks, quotes and brackets hidden from patterns. */
 export function masked(text: string): string {
-  const openers = /`{1,3}|["“({]|(?<![\p{L}\p{N}])['‘]/gu;
   const unclosed = new Set<string>();
   let result = "";
-  for (let found = openers.exec(text); found; found = openers.exec(text)) {
+  OPENER.lastIndex = 0;
+  for (let found = OPENER.exec(text); found; found = OPENER.exec(text)) {
     const [opener] = found;
     const closer = CLOSERS[opener] ?? opener;
-    const start = openers.lastIndex;
+    const start = OPENER.lastIndex;
     const end = unclosed.has(opener) ? -1 : text.indexOf(closer, start);
-    if (end < 0) {
-      unclosed.add(opener);
-      continue;
+    if (end < 0) unclosed.add(opener);
+    else {
+      result += text.slice(result.length, start) + HIDDEN.repeat(end - start);
+      OPENER.lastIndex = end + closer.length;
     }
-    result += text.slice(result.length, start) + HIDDEN.repeat(end - start);
-    openers.lastIndex = end + closer.length;
   }
   return result + text.slice(result.length);
 }
@@ -50,6 +50,7 @@ export interface Piece {
 
 /** Splits at a global pattern, but never inside backticks, quotes or brackets. */
 export function split(text: string, separator: RegExp): Piece[] {
+  if (text.search(separator) < 0) return text ? [{ text, start: 0, end: text.length, joint: "" }] : [];
   const pieces: Piece[] = [];
   let start = 0;
   let joint = "";
@@ -70,8 +71,12 @@ const FULL_STOP = /(?<!\b(?:e\.g|i\.e|etc|vs|cf))(?:(?<=[\w`"'”’)\]}*])\. |(
 
 /** Each without its closing punctuation, its bold marks or its runs of spaces. */
 export function sentences(text: string): string[] {
-  const tidy = split(text, /\s+/g).map((word) => word.text);
-  const found = split(withoutBold(tidy.join(" ")), FULL_STOP);
+  const tidy = /\s\s|[^\S ]/.test(text)
+    ? split(text, /\s+/g)
+        .map((word) => word.text)
+        .join(" ")
+    : text;
+  const found = split(withoutBold(tidy), FULL_STOP);
   return found.map((sentence) => sentence.text.replace(/(?<=[^ .])[.;,]$|(?<=[\w`])!$/, ""));
 }
 

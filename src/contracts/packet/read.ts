@@ -1,7 +1,8 @@
 import { UserError } from "../../system/errors.ts";
 import { normalizeSaved } from "../../system/text.ts";
 import { readDoneWhen } from "./done-when.ts";
-import { type Entry, outline } from "./outline.ts";
+import type { Entry } from "./entries.ts";
+import { outline, outlineValue } from "./outline.ts";
 import { readingOf } from "./readings.ts";
 import { readScope } from "./scope.ts";
 import { bullets, isToml, readToml } from "./toml.ts";
@@ -26,14 +27,14 @@ export function readPacket(source: PacketSource, surroundings: Surroundings): Pa
 
 function valueEntries(scope: string[], doneWhen: string[]): Entry[] {
   return [
-    ...scope.flatMap((value) => outline(normalizeSaved(value), "scope")),
-    ...doneWhen.flatMap((value) => outline(normalizeSaved(value), "done_when")),
+    ...scope.flatMap((value) => outlineValue(value, "scope")),
+    ...doneWhen.flatMap((value) => outlineValue(value, "done_when")),
   ];
 }
 
 /** An unset shell variable would otherwise remove a limit without a word. */
 function filled(flag: string, values: string[]): string[] {
-  if (values.every((value) => value.trim())) return values;
+  if (values.every((value) => outlineValue(value, "scope").length > 0)) return values;
   throw new UserError(`A value of ${flag} is empty.`, "Give it a value, or leave the flag out.");
 }
 

@@ -27,12 +27,17 @@ export function readClause(text: string, usual: words.Effect | undefined, around
   if (usual === "allow" && words.EVERYTHING.test(text))
     return { rules: [{ effect: usual, path: "." }], complete: true };
   const lead = words.LEADS.find((candidate) => candidate.words.test(text));
-  const { paths, rest } = readPaths(text.replace(lead?.words ?? words.LEAVE, ""), around);
+  const list = text.replace(lead?.words ?? words.LEAVE, "");
+  const { paths, rest } = readPaths(list, around);
+  if (paths.length === 0 && lead?.effect === "forbid" && words.PLAIN_ITEM.test(list)) {
+    const shorter = text.slice(0, -list.length) + list.replace(words.PLAIN_ITEM, "");
+    return { ...readClause(shorter, usual, around, turn + 1), complete: false };
+  }
   const remark = rest.replace(/^ ?\((.*)\)$|^(?: [-–—#]{1,2} |[–—]|: )(.*)$/, "$1$2");
   const tail = remark.replace(/^,? ?(?:(?:and|but|or|nor|plus) )?/i, "");
   const forbidden = remark !== "" && words.FORBIDS.test(remark.trim());
   const effect = forbidden ? "forbid" : (lead?.effect ?? (words.LEAVE.test(text) ? undefined : usual));
-  if (paths.length === 0 || !effect) return UNREAD;
+  if (paths.length === 0 || !effect || (forbidden && lead?.effect === "allow")) return UNREAD;
 
   // Forbidding too much is safe, but an allow list must not come from words that only look like paths.
   const unsure = paths.filter(({ sure }) => !sure);
@@ -62,14 +67,6 @@ export function readClause(text: string, usual: words.Effect | undefined, around
   return lead?.firm || /^(?:except|excluding) /i.test(tail) ? partly : UNREAD;
 }
 
-/** The effect that a label such as `Do not edit` has on the lines under it; `usual` if it only groups them. */
-export function labelEffect(label: string): words.Effect | "usual" | undefined {
-  const lead = words.LEADS.find((candidate) => candidate.words.test(label));
-  return lead && /^(?:in|under|inside|within)?$/i.test(label.replace(lead.words, ""))
-    ? (lead.effect ?? "usual")
-    : undefined;
-}
-
 function readPaths(text: string, around: Surroundings): { paths: (PathWord & { negated: boolean })[]; rest: string } {
   const whole = /^[^`"]* /.test(text) && !text.startsWith("/") && !text.includes("..") && around.isPath(text);
   if (whole) return { paths: [{ path: text, sure: true, negated: false }], rest: "" };
@@ -87,7 +84,12 @@ function readPaths(text: string, around: Surroundings): { paths: (PathWord & { n
     // "the tests" and "test files" mean more than the folder that happens to have the name.
     const isWord = /^\p{Ll}+$/u.test(written) && quotedOf(written) === undefined;
     const spaced = paths.length > 0 && at === end + 1 && text[end] === " ";
-    if (!found || (isWord && (spaced || (noun ? /file/i.test(noun) : /the $/i.test(filler))))) break;
+    if (
+      !found ||
+      /^\$\{?[A-Z]/.test(found.path) ||
+      (isWord && (spaced || (noun ? /file/i.test(noun) : /the $/i.test(filler))))
+    )
+      break;
     paths.push({ ...found, negated });
     end = start + length + noun.length;
     const separator = SEPARATOR.exec(text.slice(end))?.[0];

@@ -57,6 +57,13 @@ export const LEADS: { words: RegExp; effect?: Effect; firm?: true }[] = [
   },
 ];
 
+/** The effect that a label such as `Do not edit` has on the lines under it; `usual` if it only groups them. */
+export function labelEffect(label: string): Effect | "usual" | undefined {
+  const found = label.length < 120 ? LEADS.find(({ words }) => words.test(label)) : undefined;
+  if (!found || !/^(?:in|under|inside|within)?$/i.test(label.replace(found.words, ""))) return undefined;
+  return found.effect ?? "usual";
+}
+
 /** Words around a path that add nothing to it. */
 export const BEFORE_PATH = pattern`^(?:(?:(?:any|all|the) )?(?:${THINGS} )?(?:in|under|inside|within) )?(?:the )?(?:(?:file|folder|directory) )?`;
 export const AFTER_PATH = pattern`^ ${anyOf("files? folders? director(?:y|ies) dirs? tree")}\b`;
@@ -69,8 +76,12 @@ export const HARMLESS = pattern`^(?:${anyOf(`
   its_contents (?:is|are)_(?:allowed|in_scope) allowed
 `)}|(?:only )?(?:may|can) (?:change|be ${EDITED}))$`;
 /** A remark after which a path may not be one to edit. */
-export const NOT_FOR_EDITING =
-  /\b(?:read|reference|context|example|see|leave|frozen|forbidden|limits|out of scope)\b|^(?:no|not|never)$|\bnot (?:this|that|here|yet|to|be)\b/i;
+export const NOT_FOR_EDITING = pattern`^(?:no|not|never)$|\b${anyOf(`
+  read reference context example see leave frozen forbidden limits out_of_scope owned ${UNTOUCHED.replaceAll(" ", "_")}
+  not_(?:this|that|here|yet|to|be)
+`)}\b|\b(?:${DENY}|hands off)(?:$|[,;]| ${anyOf("anything it this these them here there in at unless without if except")}\b)`;
+/** An item that only a reviewer can place, ahead of paths in a list: "the pipeline or infra/". */
+export const PLAIN_ITEM = pattern`^(?:(?!${anyOf("in of under inside within from to for that which if unless")} )[a-z-]+ ){0,3}?[a-z-]+(?:,? or |,? and |, )`;
 export const BUT = /\b(?:except|unless|but|only|without|other than|apart from|beyond|if|until)\b/i;
 /** After "and", these start a new thought rather than name more to edit. */
 export const NEW_THOUGHT = /^(?:keep|do|don['’]?t|never|no|not|nothing|leave|avoid|make|use|stay|without)\b/i;

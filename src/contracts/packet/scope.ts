@@ -5,8 +5,8 @@ import { labelName } from "./labels.ts";
 import { fromRoot, leaves, tidyPath } from "./path-words.ts";
 import { HEDGE, LONGEST_SENTENCE, quotedOf, sentences, split } from "./phrases.ts";
 import { JUDGED } from "./readings.ts";
-import { type Clause, labelEffect, type Rule, readClause } from "./scope-clause.ts";
-import type { Effect } from "./scope-words.ts";
+import { type Clause, type Rule, readClause } from "./scope-clause.ts";
+import { type Effect, labelEffect } from "./scope-words.ts";
 import type { Reading, Scope, Surroundings } from "./types.ts";
 
 /** What a line makes of those under it. Under `unknown` bare paths are prose, and under `hedged` all is. */
@@ -24,7 +24,8 @@ export function readScope(entries: Entry[], around: Surroundings): { scope: Scop
     }
     const read = readEntry(entry, context, around);
     if (entry.isParent) contexts.set(entry, context === "hedged" ? context : contextUnder(entry, read));
-    return [{ ...read, text: inContext(entry, entry.text), rules: read.rules.map((rule) => placed(rule, around)) }];
+    const rules = read.rules.map((rule) => placed(rule, around));
+    return [{ text: inContext(entry, entry.text), rules, complete: read.complete }];
   });
 
   const hasList = lines.some(({ rules }) => rules.some(({ effect }) => effect === "allow"));
@@ -89,7 +90,7 @@ function readList(text: string, around: Surroundings): Rule[] | undefined {
 }
 
 function contextUnder({ text, bullet }: Entry, { complete, effect }: Clause): Context {
-  if (complete && effect === "allow" && !bullet) return "allow";
+  if (complete && effect && !bullet && (effect === "allow" || text.includes(": "))) return effect;
   return HEDGE.test(text) ? "hedged" : "unknown";
 }
 

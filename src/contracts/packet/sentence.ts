@@ -1,6 +1,6 @@
 import { anyOf, HEDGE, masked, type Piece, pattern, quotedOf, split } from "./phrases.ts";
 import { readReport } from "./report-statement.ts";
-import { dissect, readStatement } from "./statement.ts";
+import { predicateOf, readStatement } from "./statement.ts";
 import type { Criterion, Surroundings } from "./types.ts";
 
 const JOINT = /[,;]? (?:and(?: then| also)?|AND) |[,;] /g;
@@ -19,33 +19,42 @@ export function readSentence(text: string, lone: boolean, around: Surroundings):
   const pieces = split(text, JOINT);
   if (HEDGE.test(visible) || SETS_THE_SCENE.test(text) || pieces.length > MOST_PIECES) return [prose];
 
+  const { checks, left } = readPieces(text, pieces, lone, around);
+  if (checks.length === 0 || left.some(offersChoice)) return [prose];
+  const [first, second] = left;
+  if (!first) return checks;
+  // "prints OK" would not tell a reviewer what prints.
+  const standsAlone = !second && OWN_CLAUSE.test(first) && !REMARK.test(first);
+  return [...checks, standsAlone ? { kind: "prose", text: first } : prose];
+}
+
+function offersChoice(text: string): boolean {
+  return /^(?:or |\d+(?: or |$))/i.test(text) || (/ or /i.test(masked(text)) && predicateOf(text) !== undefined);
+}
+
+function readPieces(
+  text: string,
+  pieces: Piece[],
+  lone: boolean,
+  around: Surroundings,
+): { checks: Criterion[]; left: string[] } {
   const checks: Criterion[] = [];
-  const left: Piece[] = [];
+  const left: string[] = [];
+  let proseBefore: string | undefined;
   for (let at = 0, piece = pieces[0]; piece; piece = pieces[at]) {
-    const afterProse = at > 0 && left.at(-1) === pieces[at - 1];
-    // After "Given no input," a check may hold only in that case.
-    const isBound = afterProse && !/and/i.test(piece.joint) && !OWN_CLAUSE.test(left.at(-1)?.text ?? "");
+    // After "Run twice," a check may hold only in that case.
+    const isBound = proseBefore !== undefined && !/and/i.test(piece.joint) && !OWN_CLAUSE.test(proseBefore);
     const found = isBound
-      ? []
-      : (readReportRun(text, pieces.slice(at), !afterProse) ??
-        readShared(pieces.slice(at), lone && !afterProse, around) ??
-        readFurther(piece.text, afterProse ? undefined : checks.at(-1), around) ??
-        []);
-    const remarked = found.length === 0 && !isBound ? readRemarked(piece.text, around) : undefined;
-    checks.push(...new Set(found), ...(remarked ? [remarked] : []));
-    if (found.length === 0) left.push(piece);
-    at += found.length || 1;
+      ? undefined
+      : (readReportRun(text, pieces.slice(at), !proseBefore) ??
+        readShared(pieces.slice(at), lone && !proseBefore, around) ??
+        readFurther(piece.text, proseBefore ? undefined : checks.at(-1), around));
+    checks.push(...new Set(found ?? (isBound ? [] : readRemarked(piece.text, around))));
+    proseBefore = found ? undefined : piece.text;
+    if (proseBefore) left.push(proseBefore);
+    at += found?.length ?? 1;
   }
-  if (checks.length === 0 || left.some((piece) => / or |^or /i.test(` ${masked(piece.text)}`) && dissect(piece.text)))
-    return [prose];
-  const [only, ...more] = left;
-  if (!only) return checks;
-  return [
-    ...checks,
-    more.length === 0 && OWN_CLAUSE.test(only.text) && !REMARK.test(only.text)
-      ? { kind: "prose", text: only.text }
-      : prose,
-  ];
+  return { checks, left };
 }
 
 /** The longest run that is one statement about the report, given once for each of its pieces. */
@@ -63,8 +72,8 @@ function readReportRun(text: string, pieces: Piece[], bareStatus: boolean): Crit
 /** One statement, or subjects that share what is said of the last: "`a`, `b` and `c` pass". */
 function readShared(pieces: Piece[], lone: boolean, around: Surroundings): Criterion[] | undefined {
   const found: Criterion[] = [];
-  const last = pieces.findIndex(({ text }) => dissect(text));
-  const predicate = dissect(pieces[last]?.text ?? "")?.predicate ?? "";
+  const last = pieces.findIndex(({ text }) => predicateOf(text));
+  const predicate = predicateOf(pieces[last]?.text ?? "")?.replace(/^ (?:all|each)\b/, "") ?? "";
   for (const [at, { text, joint }] of (last < 0 ? pieces : pieces.slice(0, last + 1)).entries()) {
     const criterion = readStatement(at === last ? text : text + predicate, lone, around);
     if (!criterion || (at > 0 && joint.startsWith(";"))) return undefined;
@@ -81,7 +90,8 @@ function readFurther(text: string, before: Criterion | undefined, around: Surrou
   return criterion && [{ ...criterion, text: `${before.path} ${said}` }];
 }
 
-function readRemarked(text: string, around: Surroundings): Criterion | undefined {
+function readRemarked(text: string, around: Surroundings): Criterion[] {
   const at = REMARK.exec(masked(text))?.index;
-  return at && !HEDGE.test(text.slice(at)) ? readStatement(text.slice(0, at), false, around) : undefined;
+  const criterion = at && !HEDGE.test(text.slice(at)) && readStatement(text.slice(0, at), false, around);
+  return criterion ? [criterion] : [];
 }

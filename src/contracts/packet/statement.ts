@@ -1,9 +1,10 @@
 import { isBareCommand, isCodeCommand } from "./command-words.ts";
 import { pathOf, tidyPath } from "./path-words.ts";
-import { anyOf, codeOf, masked, pattern, quotedOf } from "./phrases.ts";
-import type { Criterion, FileCriterion, Surroundings } from "./types.ts";
+import { anyOf, codeOf, masked, quotedOf } from "./phrases.ts";
+import type { Criterion, Surroundings } from "./types.ts";
 
-const MODAL = `(?:${anyOf("all both each still now must should also")} ){0,2}`;
+/** In "make all exits 0", "all" is the command's. */
+const MODAL = `(?:(?<=\x60 )(?:all|each) )?(?:${anyOf("both still now must should also")} ){0,2}`;
 const CODE = anyOf("exit_code exit_status return_code code status");
 const EXITS = `(?:exits?(?: with)?(?: an?)?(?: ${CODE}(?: of)?)?|(?:returns?|has|(?:fails|passes|succeeds) with) exit(?: code| status)?|(?:→|->|=>) exit(?: code)?)`;
 const PASSES = anyOf(`
@@ -14,35 +15,43 @@ const ABSENT = anyOf(`
   (?:is|are|be|has_been)_(?:absent|gone|deleted|removed)
 `);
 const AT_ROOT = `(?: (?:in|from|at) the (?:repo|repository|project) root)?`;
-const PREDICATE = pattern` ${MODAL}(?:${EXITS} \x60?(?<code>\d{1,3}|zero|\uE000{1,3})\x60?|(?<passes>${PASSES})|(?<absent>${ABSENT})|(?<exists>exists?|(?:is|are|be) (?:present|created))|contains?(?: the (?:text|string|line|word))? (?<content>\S+))${AT_ROOT}$`;
+const SAYINGS = [
+  `${EXITS} \x60?(?<code>\\d{1,3}|zero|\uE000{1,3})\x60?`,
+  `(?<passes>${PASSES})`,
+  `(?<absent>${ABSENT})`,
+  "exists?|(?:is|are|be) (?:present|created)",
+  "contains?(?: the (?:text|string|line|word))? (?<content>\\S+)",
+];
+const PREDICATE = new RegExp(` ${MODAL}(?:${SAYINGS.join("|")})${AT_ROOT}$`, "di");
+const AROUND_FILE = /^(?:both |the |an? )?(?:new )?(?:(?:file|folder|directory) )?| (?:file|folder|directory)$/gi;
 
-/** Cuts a statement into what it is about and what it says of that, if it ends as a check does. */
-export function dissect(text: string): { subject: string; predicate: string } | undefined {
+/** The end of the text from "exits", "exists" or the like, if it ends as a check does. */
+export function predicateOf(text: string): string | undefined {
   const at = PREDICATE.exec(masked(text))?.index;
-  return at ? { subject: text.slice(0, at), predicate: text.slice(at) } : undefined;
+  return at ? text.slice(at) : undefined;
 }
 
 /** Reads one statement about a command or a file. With `lone`, a code span needs nothing said of it. */
 export function readStatement(text: string, lone: boolean, around: Surroundings): Criterion | undefined {
   const found = PREDICATE.exec(masked(text));
   const subject = text.slice(0, found?.index);
-  const { code, passes, absent, content } = found?.groups ?? {};
-  if (found && !code && !passes) {
-    const start = found.index + found[0].indexOf(content ?? "");
-    const wanted = content && quotedOf(text.slice(start, start + content.length));
-    if (content && !wanted) return undefined;
-    const path = readFile(subject, { absent: absent !== undefined }, around);
-    const expectation = wanted ? { expect: "contains" as const, content: wanted } : expecting(absent);
-    return path === undefined ? undefined : { kind: "file", text, path, ...expectation };
-  }
-  if (!found && !lone) return undefined;
-  const exitCode = code ? Number(/ `?(\d+)`?(?: |$)/.exec(text.slice(found?.index).replace(/zero/i, "0"))?.[1]) : 0;
-  const command = readCommand(subject, code ? "exits" : passes ? "passes" : "nothing", around);
-  return command !== undefined && exitCode < 256 ? { kind: "command", text, command, exitCode } : undefined;
-}
+  const written = (group: string): string | undefined => {
+    const span = found?.indices?.groups?.[group];
+    return span && text.slice(...span);
+  };
+  const [code, content] = [written("code"), written("content")];
 
-function expecting(absent: string | undefined): { expect: Exclude<FileCriterion["expect"], "contains"> } {
-  return { expect: absent ? "absent" : "exists" };
+  if (code || written("passes") || (!found && lone)) {
+    const exitCode = Number(code?.replace(/zero/i, "0") ?? 0);
+    const command = readCommand(subject, code ? "exits" : found ? "passes" : "nothing", around);
+    return command && exitCode >= 0 && exitCode < 256 ? { kind: "command", text, command, exitCode } : undefined;
+  }
+  const expect = written("absent") ? "absent" : "exists";
+  const path = found ? readFile(subject, around) : undefined;
+  if (!path) return undefined;
+  if (!content) return { kind: "file", text, path, expect };
+  const wanted = quotedOf(content);
+  return wanted ? { kind: "file", text, path, expect: "contains", content: wanted } : undefined;
 }
 
 function readCommand(subject: string, claim: "exits" | "passes" | "nothing", around: Surroundings): string | undefined {
@@ -58,25 +67,14 @@ function readCommand(subject: string, claim: "exits" | "passes" | "nothing", aro
 }
 
 /** A name that is no file's, and a glob taken as a name, are always absent: that must not count as a pass. */
-function readFile(subject: string, { absent }: { absent: boolean }, around: Surroundings): string | undefined {
-  const written = subject.replace(
-    /^(?:both |the |an? )?(?:new )?(?:(?:file|folder|directory) )?| (?:file|folder|directory)$/gi,
-    "",
-  );
-  const called = /\b(?:file|folder|directory)\b/i.test(subject.replace(written, ""));
+function readFile(subject: string, around: Surroundings): string | undefined {
+  const written = subject.replace(AROUND_FILE, "");
+  const calledFile = /\b(?:file|folder|directory)\b/i.test(subject.replace(written, ""));
   const found = pathOf(written.replace(`${around.root}/`, "./"), around);
-  if (!found)
-    return called &&
-      /^[\w-]+$/.test(written) &&
-      !/^(?:the|an?|no|this|that)$/i.test(written) &&
-      /^(?:the )?(?:file|folder|directory) /i.test(subject) &&
-      !absent
-      ? written
-      : undefined;
-  const { path, sure } = found;
-  if (/[*?]|(?<!\$)\{|^~|\$(?!\{?CSA_)/.test(path)) return undefined;
-  const isName = !path.includes("/");
-  if (absent && isName && !around.isPath(path) && /\.(?:[jt]sx?|py|rs|go|rb|java|sh)$/.test(path)) return undefined;
-  if (isName && /^\p{Ll}+$/u.test(written) && /^(?:tests?|docs?)$/.test(written) && !called) return undefined;
-  return sure || called || (!absent && !isName && !path.startsWith("/")) ? tidyPath(path) : undefined;
+  if (!found || /[*?]|(?<!\$)\{|^~|\$(?!\{?CSA_)/.test(found.path)) return undefined;
+  // "tests exist" asks for more than the folder of that name.
+  if (/^(?:tests?|specs?|docs?|documentation|examples?|migrations?|types)$/i.test(written) && !calledFile)
+    return undefined;
+  const likely = found.path.indexOf("/") > 0;
+  return found.sure || calledFile || likely ? tidyPath(found.path) : undefined;
 }

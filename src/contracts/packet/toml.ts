@@ -36,7 +36,7 @@ export function isToml(text: string, file: string | undefined): boolean {
   const first = lines.map((line) => line.trim()).find((line) => line && !line.startsWith("#")) ?? "";
   const assignsField = (line: string): boolean => keyOf(ASSIGNMENT.exec(line)?.[1] ?? "") !== undefined;
   if (assignsField(first)) return true;
-  return /^(?:[\w-]+ *=|\[[\w.-]+\]$)/.test(first) && lines.some(assignsField) && parseToml(text).ok;
+  return (ASSIGNMENT.test(first) || /^\[[\w.-]+\]$/.test(first)) && lines.some(assignsField);
 }
 
 export function readToml(source: string): { text: string; scope: string[]; doneWhen: string[] } {

@@ -1,5 +1,10 @@
+import { posix } from "node:path";
+
 /** One thing that a command sets going. Paths are relative to the folder that it runs in. */
 export type Launch = { file: string } | { words: string[]; folder?: string } | { script: string; folder?: string };
+
+/** A launch, with the folder that it happens in. */
+export type Placed = [launch: Launch, folder: string];
 
 export interface Place {
   /** The folder that the command runs in. */
@@ -15,6 +20,16 @@ export interface Arguments {
   options: [name: string, value: string][];
   /** From the first word that is no option. */
   rest: string[];
+}
+
+export const VARIABLE = /\$\{([^{}]*)\}/g;
+
+/** A glob from the repository root. A leading slash stands for the root, and an unknown folder for any. */
+export function resolve(folder: string, path: string): string {
+  const rooted = path.replace(/^\$\{(?:CSA_PROJECT_ROOT|GIT_WORK_TREE)\}(?=\/|$)/, "/");
+  const base = rooted.startsWith("${") ? "**" : rooted.startsWith("/") ? "." : folder;
+  const below = base === "**" ? rooted.replace(/^(?:\$\{[^/]*\/?)?(?:\.\.(?:\/|$))*/, "") : rooted;
+  return posix.join(base, below).replace(VARIABLE, "*");
 }
 
 export function readArguments(words: string[], takesValue: RegExp): Arguments {

@@ -33,10 +33,15 @@ export function readShell(script: string): Step[] {
 }
 
 function tokens(line: string): (string | { op: string })[] {
-  return parse(line, (name) => `\${${name}}`).flatMap((token): (string | { op: string })[] => {
-    if (typeof token === "string") return [token];
-    return "pattern" in token ? [token.pattern] : "op" in token ? [token] : [];
-  });
+  try {
+    return parse(line, (name) => `\${${name}}`).flatMap((token): (string | { op: string })[] => {
+      if (typeof token === "string") return [token];
+      return "pattern" in token ? [token.pattern] : "op" in token ? [token] : [];
+    });
+  } catch {
+    // In a script that cannot be read, any word may be a program.
+    return line.split(/[\s"'();&|<>]+/).flatMap((word) => [word, { op: ";" }]);
+  }
 }
 
 interface Level {
