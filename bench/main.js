@@ -1,0 +1,35 @@
+// `npm run bench -- [ROW...] [--rounds N]`
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { measure } from "./measure.js";
+import { machine, table } from "./print.js";
+import { ROWS } from "./rows.js";
+
+const LEGEND = `Wall time: the median (and range) of interleaved rounds. The ratio is csa's median over the peer's.
+In a task, csa runs confined; sandcastle makes a worktree, runs the agent and the test unconfined, and removes it.`;
+
+const program = new Command("npm run bench --")
+  .addArgument(new Argument("[rows...]", "the rows to time; all by default").choices(ROWS.map(({ name }) => name)))
+  .option("--rounds <n>", "timed rounds for each row", wholeNumber)
+  .parse();
+
+const interrupt = new AbortController();
+process.once("SIGINT", () => interrupt.abort());
+
+try {
+  const description = await machine();
+  const results = [];
+  for (const row of ROWS.filter(({ name }) => program.args.length === 0 || program.args.includes(name))) {
+    console.error(`Timing ${row.name}`);
+    const [csa, peer] = await measure(row, program.opts().rounds ?? row.rounds, interrupt.signal);
+    results.push({ row, csa, peer });
+  }
+  console.log(`${table(results)}\n\n${LEGEND}\n${description}.`);
+} catch (error) {
+  console.error(interrupt.signal.aborted ? "Interrupted." : `The benchmark stopped: ${error.message}`);
+  process.exitCode = 1;
+}
+
+function wholeNumber(text) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
