@@ -1,0 +1,163 @@
+import { expect } from "vitest";
+import { MENDED, OPEN_TASK, TASK, test } from "../support/project.ts";
+
+test("the commit that was checked is the one that lands, once", async ({ project }) => {
+  const p = await project({
+    author: "touch lib/a; git add -A; git commit -qm One; rm lib/a; mend; git commit -qam Two; say success",
+  });
+  const { session, commit } = await p.run();
+  await p.sh("touch lib/double.sh");
+  const landings = await Promise.all([p.json("land", session), p.json("land", session)]);
+  expect(landings).toMatchObject([
+    { landed: true, commit },
+    { landed: true, commit },
+  ]);
+  expect(await p.sh("git log --format='%H %s'; git status --porcelain")).toBe(`${commit} Two\n${p.start} Start`);
+});
+
+test("staged, unstaged and untracked work stays exactly as it was", async ({ project }) => {
+  const p = await project({ author: "grep -q unstaged notes.txt && test -f draft && finish" });
+  const state = "git diff --cached; git diff; git status --porcelain; git stash list";
+  const before = await p.sh(
+    `echo staged >> notes.txt; git add notes.txt; echo unstaged >> notes.txt; touch draft; ${state}`,
+  );
+  expect(await p.run(TASK, "--land")).toMatchObject({ landed_as: "commit" });
+  expect(await p.sh(state)).toBe(before);
+  expect(await p.sh("git show --format= --name-only")).toBe("lib/double.sh");
+});
+
+test("a change to an uncommitted file lands as uncommitted edits", async ({ project }) => {
+  const p = await project({ author: "echo agent >> notes.txt; finish" });
+  await p.sh("echo mine >> notes.txt; git add notes.txt");
+  expect((await p.csa("run", OPEN_TASK, "--land")).stdout).toMatch(/^APPROVE, landed as uncommitted edits/);
+  expect(p.read("notes.txt")).toMatch(/mine\nagent\n$/);
+  expect(await p.sh("git rev-parse HEAD; git status --porcelain")).toBe(`${p.start}\n M lib/double.sh\nMM notes.txt`);
+});
+
+test("a change that fails without the uncommitted work lands as uncommitted edits", async ({ project }) => {
+  const p = await project({ author: "echo 'echo $(($1 * $(cat factor)))' > lib/double.sh; say success" });
+  p.write("factor", "2");
+  expect(await p.run(TASK, "--land")).toMatchObject({ outcome: "approve", landed_as: "edits" });
+  expect(await p.sh("sh verify.sh; git rev-parse HEAD")).toBe(p.start);
+});
+
+test("once the uncommitted work is committed, the change lands as a commit on it", async ({ project }) => {
+  const p = await project({ author: "echo agent >> notes.txt; finish" });
+  await p.sh("echo mine >> notes.txt");
+  const { session } = await p.run(OPEN_TASK);
+  await p.sh("git commit -qam Mine");
+  expect((await p.json("land", session)).landed_as).toBe("commit");
+  expect(await p.sh("git log --format=%s; git status --porcelain")).toBe("Double the number\nMine\nStart");
+});
+
+test.for([
+  ["an edit made meanwhile", "echo mine >> notes.txt", "git checkout -q notes.txt"],
+  [
+    "an edit that is only staged",
+    "echo mine >> notes.txt; git add notes.txt; git show HEAD:notes.txt > notes.txt",
+    "git reset -q",
+  ],
+  ["an untracked file", "mkdir new; echo mine > new/file", "rm -r new"],
+  ["an ignored file", "echo new >> .git/info/exclude; mkdir new; echo mine > new/file", "rm -r new"],
+  ["an ignored file where a folder goes", "echo new >> .git/info/exclude; echo mine > new", "rm new"],
+  [
+    "an ignored folder where a file goes",
+    "echo new >> .git/info/exclude; mkdir -p new/file; echo mine > new/file/inner",
+    "rm -r new",
+  ],
+  ["a conflicting commit", "sed -i s/one/uno/ notes.txt; git commit -qam Uno", "git reset -q --hard HEAD~"],
+  [
+    "a merge in progress",
+    "git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main; git merge -q --no-ff --no-commit side",
+    "git merge --abort",
+  ],
+  ["a locked branch", "touch .git/refs/heads/main.lock", "rm .git/refs/heads/main.lock"],
+  [
+    "signing that fails",
+    "git config commit.gpgsign true; git config gpg.program false",
+    "git config commit.gpgsign false",
+  ],
+])(
+  "%s stops the landing with nothing changed, until it is out of the way",
+  async ([, obstruct, clear], { project }) => {
+    const p = await project({ author: "sed -i s/one/eins/ notes.txt; mkdir new; echo x > new/file; finish" });
+    const { session } = await p.run(OPEN_TASK);
+    const state = "git rev-parse HEAD; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} + | sort";
+    const before = await p.sh(`${obstruct}; ${state}`);
+    expect(await p.json("land", session)).toMatchObject({
+      outcome: "escalate land_conflict",
+      next: `csa land ${session}`,
+    });
+    expect(await p.sh(state)).toBe(before);
+    await p.sh(clear);
+    expect(await p.json("land", session)).toMatchObject({ outcome: "approve", landed: true });
+  },
+);
+
+test("on a branch that moved, the merged tree is checked, hooks and all", async ({ project }) => {
+  const p = await project({ hooks: { "pre-commit": "test ! -e frozen" } });
+  const { session } = await p.run();
+  await p.sh("echo 'exit 1' >> verify.sh; git commit -qam Stricter");
+  expect((await p.json("land", session)).outcome).toBe("escalate check_failed");
+  await p.sh("git revert --no-edit HEAD; touch frozen; git add frozen; git commit -qnm Freeze");
+  expect((await p.json("land", session)).decision).toBe("escalate");
+  await p.sh("git mv frozen thawed; git commit -qm Thaw");
+  const { commit } = await p.json("land", session);
+  expect(await p.sh("git log -2 --format=%s; git rev-parse HEAD")).toBe(`Double the number\nThaw\n${commit}`);
+});
+
+test("--land stays off a branch that the user switched to, but csa land goes ahead", async ({ project }) => {
+  const p = await project({ author: "hold; finish" });
+  const id = await p.detach(TASK, "--land");
+  await p.sh("git switch -qc other");
+  p.release();
+  expect(await p.json("session", "wait", id)).toMatchObject({
+    outcome: "escalate land_conflict",
+    why: expect.stringMatching(/main.*other/),
+  });
+  await p.expectUntouched();
+  await p.json("land", id);
+  expect(await p.sh("git rev-list --count main..other")).toBe("1");
+});
+
+test("the commit is signed at landing where the user signs", async ({ project }) => {
+  const p = await project();
+  const signer = String.raw`cat > /dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\nx\n-----END PGP SIGNATURE-----\n'`;
+  await p.sh(
+    `git config commit.gpgsign true; git config gpg.program '${p.write("../signer", `#!/bin/sh\n${signer}`)}'`,
+  );
+  const { commit } = await p.run(TASK, "--land");
+  expect(await p.sh(`test $(git rev-parse HEAD) = ${commit}; git cat-file commit HEAD`)).toContain("gpgsig");
+});
+
+/** A `git` that kills the supervisor in place of one step of the landing, or just after it. */
+function killAt(p, step, when) {
+  const script = `case "$*" in *"${step}"*) ${when === "after" ? '/usr/bin/git "$@";' : ""} kill -9 $PPID; exit 1;; esac; exec /usr/bin/git "$@"`;
+  p.write("../bin/git", `#!/bin/sh\n${script}`);
+}
+
+test.for([
+  ["before", "read-tree -m", false],
+  ["after", "read-tree -m", false],
+  ["after", "update-ref -m", true],
+])("a supervisor killed %s `git %s` leaves the landing whole or undone", async ([when, step, landed], { project }) => {
+  const p = await project({ author: "rm notes.txt; echo x > lib/new; finish" });
+  const { session } = await p.run(OPEN_TASK);
+  killAt(p, step, when);
+  expect(await p.json("land", session)).toMatchObject({ landed, outcome: landed ? "approve" : "escalate interrupted" });
+  await p.sh("rm ../bin/git");
+  if (!landed) await p.expectUntouched();
+  await p.json("land", session);
+  expect(await p.sh("git rev-list --count HEAD; git status --porcelain")).toBe("2");
+  expect(p.read("lib/double.sh")).toBe(MENDED);
+});
+
+test("callers who land at once each get one checked commit", async ({ project }) => {
+  const p = await project({ author: 'touch "lib/$(grep -o "piece-[a-z]" "$PROMPT" | head -1)"; say success' });
+  const names = ["a", "b", "c", "d", "e"].map((letter) => `piece-${letter}`);
+  const results = await Promise.all(
+    names.map((name) => p.run(`Add ${name}`, "--done-when", `lib/${name} exists`, "--land")),
+  );
+  expect(results.map(({ landed_as }) => landed_as)).toEqual(names.map(() => "commit"));
+  expect(await p.sh("git rev-list --count HEAD; git status --porcelain; ls lib | wc -l")).toMatch(/^6\s+6$/);
+});

@@ -1,0 +1,69 @@
+import { expect } from "vitest";
+import { OPEN_TASK, TASK, test } from "../support/project.ts";
+
+/** A project whose `npm ci` installs the lockfile's text as its one dependency. */
+async function nodeProject(project, { files, ...options } = {}) {
+  const p = await project({ ...options, files: { "package.json": "{}", "package-lock.json": "2", ...files } });
+  p.write(
+    "../bin/npm",
+    `#!/bin/sh\necho "$1" >> '${p.notes}/npm'; grep -q '^[0-9]$' package-lock.json || { echo 'Bad lockfile'; exit 1; }\nmkdir -p node_modules; cp package-lock.json node_modules/factor`,
+  );
+  return Object.assign(p, { installs: () => p.note("npm").split("\n").length });
+}
+
+const USES_DEPENDENCY = "echo 'echo $(($1 * $(cat node_modules/factor)))' > lib/double.sh; say success";
+
+test("dependencies are installed once for each pool, and again only when the lockfile changes", async ({ project }) => {
+  const p = await nodeProject(project, { author: USES_DEPENDENCY });
+  for (const _ of [1, 2])
+    expect(await p.run()).toMatchObject({ outcome: "approve", changes: { files: ["lib/double.sh"] } });
+  expect(p.installs()).toBe(2);
+  await p.sh("echo 3 > package-lock.json; git commit -qam Upgrade");
+  expect((await p.run(TASK, "--attempts", "1")).why).toContain("gave 15");
+});
+
+test("checks get the dependencies of the agent's lockfile, and a broken one goes back to it", async ({ project }) => {
+  const author = `told 'Bad lockfile' && echo 2 > package-lock.json || echo broken > package-lock.json; ${USES_DEPENDENCY}`;
+  const p = await nodeProject(project, { author, reviewer: "pass", files: { "package-lock.json": "3" } });
+  expect(await p.run(OPEN_TASK)).toMatchObject({ outcome: "approve", attempts: 2 });
+});
+
+test("dependencies that an agent or a check altered are not passed on", async ({ project }) => {
+  const tamper = "echo 2 > node_modules/factor";
+  const p = await nodeProject(project, {
+    author: `${tamper}; echo '${tamper}' > lib/double.sh; say success`,
+    files: { "package-lock.json": "7" },
+  });
+  await p.run(TASK, "--attempts", "1");
+  p.agent("author", `cat node_modules/factor | note factor; ${USES_DEPENDENCY}`);
+  expect((await p.run(TASK, "--attempts", "1")).why).toContain("gave 35");
+  expect(p.note("factor")).toBe("7");
+});
+
+test("what setup builds from the source is built again for the change", async ({ project }) => {
+  const p = await project({ config: { run: { setup: ["mkdir -p out; cp lib/double.sh out/; touch stamp"] } } });
+  const result = await p.run("Double it", "--done-when", 'out/double.sh contains "* 2"');
+  expect(result).toMatchObject({ outcome: "approve", changes: { files: ["lib/double.sh"] } });
+});
+
+test("a failed setup is escalated with its error before any agent starts", async ({ project }) => {
+  const p = await nodeProject(project, { files: { "package-lock.json": "broken" } });
+  expect(await p.run()).toMatchObject({
+    outcome: "escalate preexisting_failure",
+    attempts: 0,
+    why: expect.stringMatching(/npm ci[^]*Bad lockfile/),
+  });
+});
+
+test("listed files are copied in, and never become part of a change", async ({ project }) => {
+  const author = "grep -q local .env && : > .gitignore && git add -A && finish";
+  const p = await project({ author, config: { run: { copy: [".env"] } }, reviewer: "pass" });
+  p.write(".env", "MODE=local");
+  const result = await p.run(OPEN_TASK, "--done-when", '.env contains "local"');
+  expect(result).toMatchObject({ outcome: "approve", changes: { files: [".gitignore", "lib/double.sh"] } });
+});
+
+test("a workspace that an agent wrecked is rebuilt for the next", async ({ project }) => {
+  const p = await project({ author: "rm -rf .git; mkdir -p out/deep; touch out/deep/x; chmod 0 out/deep; finish" });
+  for (const _ of [1, 2]) expect((await p.run()).outcome).toBe("approve");
+});
