@@ -6,7 +6,7 @@ import { clean } from "./flows/clean.ts";
 import { kill } from "./flows/kill.ts";
 import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
-import { dispatch } from "./flows/run.ts";
+import { dispatch } from "./flows/run/dispatch.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
 import { shutdown } from "./flows/supervise.ts";
 import { createState } from "./system/state.ts";

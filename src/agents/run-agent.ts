@@ -2,12 +2,13 @@ import fs from "node:fs";
 import os from "node:os";
 import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
+import { UserError } from "../system/errors.ts";
 import { lstat, write } from "../system/files.ts";
 import { jsonLines, type Log } from "../system/output.ts";
 import type { Exit } from "../system/process.ts";
 import { redact } from "../system/secrets.ts";
 import { ends, oneLine } from "../system/text.ts";
-import { confine } from "../workspace/confine.ts";
+import { type Confinement, confine } from "../workspace/confine.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
 import type { News, ToolHome } from "./adapter.ts";
@@ -24,65 +25,49 @@ export interface AgentRun {
   writes: boolean;
   conversation?: string;
   log: Log;
-  signal: AbortSignal;
-  hear(news: News): void;
+  onConversation(id: string): void;
+  hasReported(): boolean;
 }
 
 export interface AgentEnd extends Pick<Exit, "ending"> {
   /** As the tool reports it, running totals and all. */
   usage: Usage;
+  /** The one that answered, where the tool says. */
+  model?: string;
   failure?: ToolFailure;
 }
 
-export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
-  const { tool, workspace, sessionDir, log } = run;
-  const { adapter } = tool;
-  const confined = site.sandbox.name !== "none";
-  const home = adapter?.home(os.homedir(), process.env);
-  if (home && confined) createHome(home);
-  const confinement = confine(site, workspace, {
-    network: "host",
-    writable: [sessionDir, ...(home?.state ?? [])],
-    readOnly: home?.settings.map(({ path }) => path),
-    login: { variables: [...tool.env, ...(adapter?.login(process.env) ?? [])], files: home?.credentials ?? [] },
-  });
-  const { env } = confinement;
-  const { model, effort, mcp } = tool;
-  Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
-  const call = {
-    model,
-    effort,
-    mcp,
-    env,
-    confined,
-    sessionDir,
-    workspace: workspace.root,
-    timeoutSeconds: site.config.run.timeout,
-  };
-  const command = adapter?.command({
-    ...call,
-    conversation: run.conversation,
-    writes: run.writes,
-    writable: confinement.caches,
-  });
-  Object.assign(env, command?.env);
+/** How long a tool may stay alive after it has said that it is finished, and has left its report. */
+const LINGER_MS = 10_000;
 
+export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
+  const { tool, log } = run;
+  const { adapter } = tool;
+  const launch = launchOf(site, run);
+  if ("failure" in launch) return { ending: "exited", usage: {}, failure: launch.failure };
+
+  const lingered = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
   let heard: News | undefined;
   const readEvents = jsonLines((event) => {
     const news = adapter?.read(event) ?? {};
+    if (news.conversation && news.conversation !== (heard?.conversation ?? run.conversation))
+      run.onConversation(news.conversation);
+    if (news.finished !== undefined) clearTimeout(timer);
+    if (news.finished) timer = setTimeout(() => run.hasReported() && lingered.abort(), LINGER_MS);
     heard = { ...heard, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value !== undefined)) };
-    run.hear(news);
   });
   const logAndRead = (chunk: Buffer): void => {
     log.write(chunk);
     readEvents(chunk);
   };
-  const { ending, code } = await confinement.run({
-    argv: [...tool.command, ...(command?.args ?? [])],
+  const { ending, code } = await launch.confinement.run({
+    argv: launch.argv,
     stdin: run.promptFile,
-    signal: run.signal,
+    signal: AbortSignal.any([site.signal, lingered.signal]),
     ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
   });
+  clearTimeout(timer);
   log.close();
 
   const exited = (): ToolFailure => {
@@ -95,8 +80,34 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   return {
     ending,
     usage: heard?.usage ?? {},
+    model: heard?.model,
     failure: failure && { ...failure, message: ends(oneLine(redact(failure.message)), 1000) },
   };
+}
+
+function launchOf(site: Site, run: AgentRun): { confinement: Confinement; argv: string[] } | { failure: ToolFailure } {
+  const { tool, workspace, sessionDir, conversation, writes } = run;
+  const { adapter, model, effort, mcp } = tool;
+  const confined = site.sandbox.name !== "none";
+  const home = adapter?.home(os.homedir(), process.env);
+  if (home && confined) createHome(home);
+  const confinement = confine(site, workspace, {
+    network: "host",
+    writable: [sessionDir, ...(home?.state ?? [])],
+    readOnly: home?.settings.map(({ path }) => path),
+    login: { variables: [...tool.env, ...(adapter?.login(process.env) ?? [])], files: home?.credentials ?? [] },
+  });
+  const { env, caches: writable } = confinement;
+  Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
+  try {
+    const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
+    const command = adapter?.command({ model, effort, conversation, confined, writes, mcp, ...where });
+    Object.assign(env, command?.env);
+    return { confinement, argv: [...tool.command, ...(command?.args ?? [])] };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { failure: { kind: "other", message: `${error.message} ${error.fix}` } };
+  }
 }
 
 /** Only what exists can be mounted read-only. */

@@ -58,49 +58,26 @@ export function addRun(program: Command, act: Act): void {
 }
 
 async function run([prompt]: string[], options: RunOptions): Promise<ExitCode> {
-  const {
-    promptFile: file,
-    scope = [],
-    doneWhen = [],
-    readOnly,
-    review,
-    land,
-    dryRun,
-    attempts,
-    timeout,
-    tool,
-    tier,
-    model,
-  } = options;
+  const { promptFile: file, session, sandbox, detach, saMode, json: _json, cd: _cd, ...flags } = options;
   if (prompt !== undefined && file !== undefined)
     throw new UserError("There is both a prompt and --prompt-file.", "Give one of them.");
   const text = file === undefined ? prompt : await readPacketFile(file);
-  if (text === undefined && options.session === undefined) {
+  if (text === undefined && session === undefined) {
     throw new UserError(
       "The packet is empty: no task was given.",
       'Say what you want, as in `csa run "Fix the rounding"`, or pass --prompt-file.',
     );
   }
   const answer = await ask({
-    ...{
-      kind: "run",
-      text,
-      file,
-      scope,
-      doneWhen,
-      readOnly,
-      review,
-      land,
-      dryRun,
-      attempts,
-      timeout,
-      tool,
-      tier,
-      model,
-    },
+    kind: "run",
+    scope: [],
+    doneWhen: [],
+    ...flags,
+    text,
+    file,
     cwd: workingFolder(options),
-    session: options.session === undefined ? undefined : resolveId(options.session),
-    unconfined: !options.sandbox,
+    session: session === undefined ? undefined : resolveId(session),
+    unconfined: !sandbox,
   });
   if ("readings" in answer) {
     printAnswer(options, answer, () => describe(answer));
@@ -110,7 +87,7 @@ async function run([prompt]: string[], options: RunOptions): Promise<ExitCode> {
   const { session: id, joined, notes } = answer;
   for (const note of notes) printAdvice(note);
   printAdvice(`${joined ? "Joined the running session" : "Session"} ${id}. Wait for it with: csa session wait ${id}`);
-  if (!options.detach && options.saMode !== "true") return printSession(options, await attend(answer));
+  if (!detach && saMode !== "true") return printSession(options, await attend(answer));
   printAnswer(options, viewSession(readSession(id)), () => `${id}\n`);
   return 0;
 }

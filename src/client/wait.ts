@@ -17,7 +17,7 @@ export async function recoverAbandoned(): Promise<void> {
 export interface Waiting {
   /** Returns the session as it is after this many seconds. */
   seconds?: number;
-  onChange?(session: Session): void;
+  onChange?: (session: Session) => void;
 }
 
 export async function waitFor(id: string, { seconds, onChange }: Waiting = {}): Promise<Session> {

@@ -6,6 +6,6 @@ export interface ToolFailure {
 }
 
 /** Whether the fault lies with the account or the service, so that another tool may well succeed. */
-export function isOutage(failure: ToolFailure | undefined): failure is ToolFailure {
+export function isOutage(failure: ToolFailure | undefined): boolean {
   return failure?.kind === "login" || failure?.kind === "quota" || failure?.kind === "provider";
 }

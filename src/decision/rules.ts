@@ -6,33 +6,33 @@ import type { Facts, Outcome } from "./facts.ts";
 import { faults, obstacles } from "./failures.ts";
 
 interface Rule {
-  then: "retry" | "escalate";
+  outcome: "retry" | "escalate";
   when(facts: Facts): Reason[];
 }
 
 /** The first rule that finds something decides. */
 const RULES: Rule[] = [
-  { then: "escalate", when: ({ stopped }) => (stopped ? [stopped] : []) },
-  { then: "escalate", when: unsavedEdits },
-  { then: "escalate", when: crashWithoutReport },
-  { then: "retry", when: ({ reading }) => ("refusal" in reading ? [reading.refusal] : []) },
-  { then: "escalate", when: ({ reading }) => ("report" in reading ? unfinished(reading.report) : []) },
+  { outcome: "escalate", when: ({ stopped }) => (stopped ? [stopped] : []) },
+  { outcome: "escalate", when: unsavedEdits },
+  { outcome: "escalate", when: crashWithoutReport },
+  { outcome: "retry", when: ({ reading }) => ("refusal" in reading ? [reading.refusal] : []) },
+  { outcome: "escalate", when: ({ reading }) => ("report" in reading ? unfinished(reading.report) : []) },
   {
-    then: "escalate",
+    outcome: "escalate",
     when: ({ evidence }) => (evidence ? [] : [{ code: "interrupted", message: "The work was not measured." }]),
   },
-  { then: "retry", when: ({ evidence }) => (evidence ? faults(evidence) : []) },
-  { then: "escalate", when: ({ evidence }) => (evidence ? obstacles(evidence) : []) },
-  { then: "escalate", when: splitReviews },
-  { then: "retry", when: (facts) => verdicts(facts).flatMap(blockingFindings) },
-  { then: "escalate", when: missingVerdict },
+  { outcome: "retry", when: ({ evidence }) => (evidence ? faults(evidence) : []) },
+  { outcome: "escalate", when: ({ evidence }) => (evidence ? obstacles(evidence) : []) },
+  { outcome: "escalate", when: splitReviews },
+  { outcome: "retry", when: (facts) => verdicts(facts).flatMap(blockingFindings) },
+  { outcome: "escalate", when: missingVerdict },
 ];
 
 export function decide(facts: Facts): Outcome {
   for (const rule of RULES) {
     const reasons = rule.when(facts);
     if (reasons.length === 0) continue;
-    return { decision: rule.then === "retry" && !worthRetrying(facts, reasons) ? "reject" : rule.then, reasons };
+    return { decision: rule.outcome === "retry" && !worthRetrying(facts, reasons) ? "reject" : rule.outcome, reasons };
   }
   return { decision: "approve", reasons: [] };
 }

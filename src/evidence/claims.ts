@@ -11,7 +11,7 @@ export interface Truth {
   sessionDir: string;
   /** The agent's workspace, and whether the saved work has a path. */
   workspace: string;
-  isSaved(file: string): Promise<boolean>;
+  isSaved: (file: string) => Promise<boolean>;
 }
 
 /** What the report claims that is not so, in words. */

@@ -16,7 +16,7 @@ import { userCaller } from "../workspace/caller.ts";
 import { reservedBy, unreserve } from "../workspace/pool.ts";
 import { reopenRepository } from "../workspace/repository.ts";
 import { recordEvidence, subjectOf } from "./evidence.ts";
-import { landApproved } from "./land.ts";
+import { landApproved } from "./land/land.ts";
 import { rescue } from "./save.ts";
 import { shutdown, supervise } from "./supervise.ts";
 

@@ -38,6 +38,7 @@ export type Event =
       variables: Variables;
       artifacts: string[];
       usage: Usage;
+      model?: string;
       heard: boolean;
     }
   | { type: "saved"; snapshot: Snapshot; commits: string[]; message?: string }
@@ -55,6 +56,8 @@ export type Event =
   | { type: "landing"; move: Move }
   | { type: "landed"; as: "commit" | "edits"; commit: string }
   | { type: "closed"; ruling: Decided };
+
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
 export type Recorded = Event & { at: string };
 

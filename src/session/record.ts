@@ -5,7 +5,7 @@ import { list, readText, writeWhole } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { statePath } from "../system/state.ts";
 import { oneLine, some } from "../system/text.ts";
-import { type Event, RECORD_VERSION, type Recorded } from "./events.ts";
+import { type Event, type EventOf, RECORD_VERSION, type Recorded } from "./events.ts";
 import { recordFile } from "./paths.ts";
 import { applyEvent, type Session, startSession } from "./session.ts";
 
@@ -72,7 +72,7 @@ export class Recorder {
   }
 
   /** Both events appear at once, so that no reader meets a session without a task. */
-  static create(opened: Event & { type: "opened" }, dispatched: Event & { type: "dispatched" }): Recorder {
+  static create(opened: EventOf<"opened">, dispatched: EventOf<"dispatched">): Recorder {
     writeWhole(
       recordFile(opened.id),
       [opened, dispatched].map((event) => `${JSON.stringify(stamped(event))}\n`).join(""),

@@ -8,16 +8,17 @@ import type { Task } from "../contracts/task.ts";
 import { addUsage, type Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
-import type { Decided, Recorded } from "./events.ts";
+import type { Decided, EventOf, Recorded } from "./events.ts";
 
-type Of<Type extends Recorded["type"]> = Extract<Recorded, { type: Type }>;
-
-export interface Session extends Pick<Of<"opened">, "id" | "parent" | "depth" | "root" | "folder" | "title">, Round {
+export interface Session
+  extends Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder" | "title">,
+    Round {
   createdAt: string;
   updatedAt: string;
   /** The packet, then each follow-up. */
   messages: Message[];
   attempts: number;
+  /** The last attempt's tool, with the model that answered. */
   choice?: Choice;
   /** The slot of the author's workspace. */
   slot?: string;
@@ -29,7 +30,7 @@ export interface Session extends Pick<Of<"opened">, "id" | "parent" | "depth" | 
   /** That of the author's last commit. */
   commitMessage?: string;
   children: string[];
-  adopted: Record<string, Pick<Of<"adopted">, "criteria" | "review">>;
+  adopted: Record<string, Pick<EventOf<"adopted">, "criteria" | "review">>;
 }
 
 /** What each dispatch starts anew. */
@@ -50,7 +51,7 @@ interface Round {
   reviews: Review[];
   approval: Decided | undefined;
   move: Move | undefined;
-  landed: Pick<Of<"landed">, "as" | "commit"> | undefined;
+  landed: Pick<EventOf<"landed">, "as" | "commit"> | undefined;
   ruling: Decided | undefined;
 }
 
@@ -68,7 +69,7 @@ export interface Conversation {
   usage: Usage;
 }
 
-export function startSession(opened: Of<"opened">, dispatched: Of<"dispatched">): Session {
+export function startSession(opened: EventOf<"opened"> & Recorded, dispatched: EventOf<"dispatched">): Session {
   const { id, parent, depth, root, folder, title, at } = opened;
   const messages = [{ file: dispatched.file, questions: [], reasons: [] }];
   const empty = { attempts: 0, usage: {}, artifacts: [], commits: [], children: [], adopted: {} };
@@ -123,8 +124,10 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       const { accepted, variables, artifacts } = event;
       const heard = event.heard ? session.messages.length : (conversation?.heard ?? 0);
       const goneOn = conversation && { ...conversation, heard, usage: addUsage(conversation.usage, event.usage) };
+      const choice = session.choice && { ...session.choice, model: event.model ?? session.choice.model };
       return {
         stage: accepted && "checking",
+        choice,
         accepted,
         variables,
         artifacts,
@@ -175,7 +178,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
   }
 }
 
-function round({ supervisor, confinement, task, carried }: Of<"dispatched">): Round {
+function round({ supervisor, confinement, task, carried }: EventOf<"dispatched">): Round {
   return {
     state: "queued",
     purpose: "work",

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { ToolError, UserError } from "./errors.ts";
+import { OWNER_VARIABLE } from "./sweep.ts";
 
 /** Files and an index, kept by a git directory that may lie elsewhere. */
 export interface Checkout {
@@ -12,6 +13,8 @@ export interface Checkout {
   index?: string;
   /** Config that holds for this checkout alone. */
   settings?: readonly string[];
+  /** Marks the process, so that it can be found if it outlives the supervisor. */
+  owner?: string;
 }
 
 export interface GitResult {
@@ -49,7 +52,13 @@ export async function tryGit(at: Checkout, args: readonly string[], input?: stri
   for (let round = 0; ; round++) {
     const { exitCode, stdout, stderr, code, shortMessage } = await execa("git", [...settings, ...args], {
       cwd: at.root,
-      env: { ...inherited, ...place, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0" },
+      env: {
+        ...inherited,
+        ...place,
+        LC_ALL: "C",
+        GIT_TERMINAL_PROMPT: "0",
+        ...(at.owner && { [OWNER_VARIABLE]: at.owner }),
+      },
       extendEnv: false,
       ...(input === undefined ? { stdin: "ignore" } : { input }),
       reject: false,

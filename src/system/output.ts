@@ -27,9 +27,9 @@ export class Log {
     this.#held.push(chunk);
     this.#heldBytes += chunk.length;
     // Only whole lines are written, since a secret split over two writes would not be recognised.
-    if (this.#written < HEAD_BYTES && chunk.includes(LINE_FEED))
-      this.#flush(chunk.length - chunk.lastIndexOf(LINE_FEED) - 1);
-    else if (this.#heldBytes > 2 * TAIL_BYTES) this.#written < HEAD_BYTES ? this.#flush(TAIL_BYTES) : this.#drop();
+    if (this.#written >= HEAD_BYTES) this.#drop();
+    else if (chunk.includes(LINE_FEED)) this.#flush(chunk.length - chunk.lastIndexOf(LINE_FEED) - 1);
+    else if (this.#heldBytes > HEAD_BYTES) this.#flush(0);
   };
 
   close(): void {

@@ -57,7 +57,9 @@ export async function runProcess(launch: Launch): Promise<Exit> {
   let ending: Exit["ending"] = "exited";
   let ended: Promise<void> | undefined;
   const end = (): Promise<void> => {
-    ended ??= sweep(owner).then(() => void (child.pid && signalProcess(-child.pid, "SIGKILL")));
+    ended ??= sweep(owner).then(() => {
+      if (child.pid) signalProcess(-child.pid, "SIGKILL");
+    });
     return ended;
   };
   const stop = (reason: Exit["ending"]): void => {

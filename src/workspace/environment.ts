@@ -16,7 +16,7 @@ export interface Inheritance {
   caller: string;
   workspace: string;
   /** The credential variables to keep. */
-  keeps(name: string): boolean;
+  keeps: (name: string) => boolean;
 }
 
 /** The caller's environment without its credentials, and with nothing that leads back to its checkout. */

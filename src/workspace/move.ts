@@ -8,6 +8,7 @@ import { lstat, readText, walk, writeWhole } from "../system/files.ts";
 import { git, gitOnPaths, tryGit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
+import { sweep } from "../system/sweep.ts";
 import type { Caller, View } from "./caller.ts";
 import { changedPaths } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -49,7 +50,7 @@ export async function inTheWay({ files }: View, { from, to }: Move): Promise<str
 
 /** Makes the move whole or not at all, inside `withView`. Returns git's objection, if it has one. */
 export async function applyMove(caller: Caller, view: View, move: Move, reflog: string): Promise<string | undefined> {
-  const at = (move.commit && caller.repository) || view.files;
+  const at = { ...((move.commit && caller.repository) || view.files), owner: mover(caller) };
   writeWhole(journal(caller), JSON.stringify(move));
   // read-tree takes a file that was only touched for an edited one, unless the index is refreshed.
   if (move.commit) await tryGit(at, ["update-index", "-q", "--refresh"]);
@@ -74,13 +75,15 @@ async function undoUnfinishedMove(caller: Caller, index: string): Promise<void> 
   const text = readText(journal(caller));
   if (text === undefined) return;
   const move: Move = JSON.parse(text);
+  await sweep(mover(caller));
   const { head, tree, files } = await caller.look(index);
   // HEAD moves last, so if it has moved there is nothing to undo, or the user has built on what there is.
   if (head === move.head) {
     const paths = await changedPaths(files, move.from, move.to);
     const moved = new Set(await changedPaths(files, move.from, tree));
-    // A file that is neither the old one, the new one nor missing is the user's edit, and stays.
-    const edited = new Set(await changedPaths(files, move.to, tree, "d"));
+    // A file that is neither the old one nor the new one, missing or just begun, is the user's edit and stays.
+    const begun = (file: string): boolean => lstat(path.join(files.root, file))?.size === 0;
+    const edited = new Set((await changedPaths(files, move.to, tree, "d")).filter((file) => !begun(file)));
     const written = paths.filter((file) => moved.has(file) && !edited.has(file));
     await gitOnPaths(files, ["restore", `--source=${move.from}`, "--staged", "--worktree"], written);
     if (move.commit && caller.repository) await unstage(caller.repository, move);
@@ -98,6 +101,10 @@ async function unstage(repository: Repository, move: Move): Promise<void> {
     ["reset", "-q", move.head],
     paths.filter((file) => !differing.has(file)),
   );
+}
+
+function mover(caller: Caller): string {
+  return `move/${digest(caller.root)}`;
 }
 
 function journal(caller: Caller): string {

@@ -40,6 +40,8 @@ export function lease(site: Site, pool: Pool, preferred?: string): Workspace {
     const unlock = lockSlot(slot, site.session);
     if (!unlock) continue;
     fs.mkdirSync(slot, { recursive: true });
+    // Left by a git that died with its supervisor.
+    fs.rmSync(path.join(slot, "index.lock"), { force: true });
     const release = (): void => {
       if (Number(path.basename(slot)) >= cap && !reservedBy(slot)) remove(slot);
       unlock();

@@ -4,11 +4,11 @@ import { statePath } from "../state.ts";
 import { inEffect, type Rule, type Sandbox } from "./policy.ts";
 
 const BASE = [
-  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-  ...["--unshare-pid", "--unshare-ipc", "--die-with-parent"],
+  ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ["--unshare-pid", "--unshare-ipc", "--die-with-parent"],
   // Root would otherwise keep the power to undo the mounts.
-  ...["--cap-drop", "ALL"],
-];
+  ["--cap-drop", "ALL"],
+].flat();
 
 /** With a shell as process 1, bubblewrap exits only once the kernel has ended every other process in the sandbox. */
 const INIT = ["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit $?', "sh"];

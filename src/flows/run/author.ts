@@ -1,16 +1,16 @@
 // One attempt of the agent that does the work.
 import path from "node:path";
-import type { Tool } from "../agents/tools.ts";
-import type { Reason } from "../contracts/decision.ts";
-import { type Attempt, type Contract, runAttempt } from "../session/attempt.ts";
-import { authorDir } from "../session/paths.ts";
-import { managerMessages, renderPrompt } from "../session/prompts.ts";
-import { hasChange, type Session } from "../session/session.ts";
-import type { AgentSlot } from "../session/slot.ts";
-import type { Turn } from "../session/turn.ts";
-import { walk } from "../system/files.ts";
-import { some } from "../system/text.ts";
-import { reserve, type Workspace } from "../workspace/pool.ts";
+import type { Tool } from "../../agents/tools.ts";
+import type { Reason } from "../../contracts/decision.ts";
+import { type Attempt, type Contract, runAttempt } from "../../session/attempt.ts";
+import { authorDir } from "../../session/paths.ts";
+import { managerMessages, renderPrompt } from "../../session/prompts.ts";
+import { hasChange, type Session } from "../../session/session.ts";
+import type { AgentSlot } from "../../session/slot.ts";
+import type { Turn } from "../../session/turn.ts";
+import { walk } from "../../system/files.ts";
+import { some } from "../../system/text.ts";
+import { reserve, type Workspace } from "../../workspace/pool.ts";
 import { type Dispatch, Parent } from "./children.ts";
 
 export interface Author {
@@ -47,7 +47,7 @@ export async function runAuthor(
     onConversation: (id) => record.append({ type: "conversation", id }),
   }).finally(() => parent.dismiss());
 
-  const { reading, variables, usage } = attempt;
+  const { reading, variables, usage, model } = attempt;
   const accepted = "report" in reading ? reading : undefined;
   const heard = accepted !== undefined || attempt.failure === undefined;
   record.append({
@@ -55,6 +55,7 @@ export async function runAuthor(
     accepted,
     variables,
     usage,
+    model,
     heard,
     artifacts: listArtifacts(variables.CSA_SESSION_DIR),
   });

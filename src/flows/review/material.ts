@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid";
-import type { CheckResult, Evidence } from "../contracts/evidence.ts";
-import { isInstructionFile } from "../evidence/sensitive.ts";
-import { authorDir } from "../session/paths.ts";
-import { managerMessages } from "../session/prompts.ts";
-import type { Turn } from "../session/turn.ts";
-import { count, head, oneLine } from "../system/text.ts";
-import { writePatch } from "../workspace/objects.ts";
-import { allCriteria } from "./criteria.ts";
+import type { CheckResult, Evidence } from "../../contracts/evidence.ts";
+import { isInstructionFile } from "../../evidence/sensitive.ts";
+import { authorDir } from "../../session/paths.ts";
+import { managerMessages } from "../../session/prompts.ts";
+import type { Turn } from "../../session/turn.ts";
+import { count, head, oneLine } from "../../system/text.ts";
+import { writePatch } from "../../workspace/objects.ts";
+import { allCriteria } from "../criteria.ts";
 
 const MAX_INLINE_DIFF_BYTES = 60_000;
 const MAX_CLAIMS_BYTES = 20_000;

@@ -1,24 +1,24 @@
 // Attempt, save, measure, review and decide, until the decision is not to retry.
-import { findTool, type Tool } from "../agents/tools.ts";
-import { escalate, type Reason, type Ruling } from "../contracts/decision.ts";
-import { isOutage } from "../contracts/failure.ts";
-import type { Facts } from "../decision/facts.ts";
-import { awaitsReview, decide } from "../decision/rules.ts";
-import { type Baseline, measureBase } from "../evidence/baseline.ts";
-import { listChecks } from "../evidence/check.ts";
-import { checksArePrivate } from "../evidence/check-workspace.ts";
-import type { Attempt } from "../session/attempt.ts";
-import { AgentSlot } from "../session/slot.ts";
-import type { Turn } from "../session/turn.ts";
-import { lstat } from "../system/files.ts";
-import { placeFiles } from "../workspace/files.ts";
-import { lease, reservedBy, type Workspace } from "../workspace/pool.ts";
-import { prepare } from "../workspace/prepare.ts";
+import { findTool, type Tool } from "../../agents/tools.ts";
+import { escalate, type Reason, type Ruling } from "../../contracts/decision.ts";
+import { isOutage } from "../../contracts/failure.ts";
+import type { Facts } from "../../decision/facts.ts";
+import { awaitsReview, decide } from "../../decision/rules.ts";
+import { type Baseline, measureBase } from "../../evidence/baseline.ts";
+import { listChecks } from "../../evidence/check.ts";
+import { checksArePrivate } from "../../evidence/check-workspace.ts";
+import type { Attempt } from "../../session/attempt.ts";
+import { AgentSlot } from "../../session/slot.ts";
+import type { Turn } from "../../session/turn.ts";
+import { lstat } from "../../system/files.ts";
+import { placeFiles } from "../../workspace/files.ts";
+import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
+import { prepare } from "../../workspace/prepare.ts";
+import { gatherEvidence } from "../evidence.ts";
+import { review } from "../review/review.ts";
+import { save } from "../save.ts";
 import { type Author, runAuthor } from "./author.ts";
 import type { Dispatch } from "./children.ts";
-import { gatherEvidence } from "./evidence.ts";
-import { review } from "./review.ts";
-import { save } from "./save.ts";
 
 export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
   const { site, record } = turn;
@@ -101,15 +101,14 @@ function changesHands(
   tools: Tool[],
   resumed: boolean,
 ): boolean {
-  if ("report" in reading || stopped) return false;
-  const [tool, next] = tools;
-  const forgotten = failure?.kind === "forgotten" && resumed;
-  if (!forgotten && !(isOutage(failure) && next)) return false;
-  const note = forgotten
-    ? `${tool?.tool} had forgotten the conversation, so a new one was started.`
-    : `${next?.tool} took over from ${tool?.tool} (${failure?.kind}).`;
-  record.append({ type: "noted", note });
-  record.append({ type: "conversation", id: null });
-  if (!forgotten) tools.shift();
+  if ("report" in reading || stopped || !failure) return false;
+  const [tool, next] = tools.map((each) => each.tool);
+  const spent = failure.kind === "forgotten" || failure.kind === "context";
+  const failsOver = isOutage(failure) && next !== undefined;
+  if (spent || failsOver) record.append({ type: "conversation", id: null });
+  if (!failsOver && !(spent && resumed)) return false;
+  const fresh = `${tool} ${failure.kind === "context" ? "had outgrown" : "had forgotten"} the conversation, so a new one was started.`;
+  record.append({ type: "noted", note: failsOver ? `${next} took over from ${tool} (${failure.kind}).` : fresh });
+  if (failsOver) tools.shift();
   return true;
 }

@@ -1,21 +1,21 @@
 // Brings approved work into the caller's files. Whatever tree results has passed the checks.
-import { escalate, type Ruling } from "../contracts/decision.ts";
-import type { Work } from "../contracts/evidence.ts";
-import { failures } from "../decision/failures.ts";
-import { measure } from "../evidence/measure.ts";
-import type { Decided } from "../session/events.ts";
-import { hasChange } from "../session/session.ts";
-import type { Turn } from "../session/turn.ts";
-import { digest } from "../system/digest.ts";
-import { messageOf } from "../system/errors.ts";
-import { withLock } from "../system/lock.ts";
-import { oneLine, some } from "../system/text.ts";
-import type { Caller, View } from "../workspace/caller.ts";
-import { applyMove, inTheWay, withView } from "../workspace/move.ts";
-import { commitMessage, commitTree, makeWork } from "../workspace/objects.ts";
-import { isOn } from "../workspace/repository.ts";
-import { subjectOf } from "./evidence.ts";
-import { type Plan, planLanding } from "./land-plan.ts";
+import { escalate, type Ruling } from "../../contracts/decision.ts";
+import type { Work } from "../../contracts/evidence.ts";
+import { failures } from "../../decision/failures.ts";
+import { measure } from "../../evidence/measure.ts";
+import type { Decided } from "../../session/events.ts";
+import { hasChange } from "../../session/session.ts";
+import type { Turn } from "../../session/turn.ts";
+import { digest } from "../../system/digest.ts";
+import { messageOf } from "../../system/errors.ts";
+import { withLock } from "../../system/lock.ts";
+import { oneLine, some } from "../../system/text.ts";
+import type { Caller, View } from "../../workspace/caller.ts";
+import { applyMove, inTheWay, withView } from "../../workspace/move.ts";
+import { commitMessage, commitTree, makeWork } from "../../workspace/objects.ts";
+import { isOn } from "../../workspace/repository.ts";
+import { subjectOf } from "../evidence.ts";
+import { type Plan, planLanding } from "./plan.ts";
 
 /** The caller may commit while a merged tree is being checked, which calls for another check. */
 const MOST_ROUNDS = 6;

@@ -1,25 +1,25 @@
 // A second agent's verdict on the measured work.
-import { chooseReviewers } from "../agents/choose.ts";
-import type { Tool } from "../agents/tools.ts";
-import type { Evidence } from "../contracts/evidence.ts";
-import { isOutage } from "../contracts/failure.ts";
-import { readVerdict, type Verdict } from "../contracts/review.ts";
-import { addUsage } from "../contracts/usage.ts";
-import type { Facts } from "../decision/facts.ts";
-import { isInstructionFile } from "../evidence/sensitive.ts";
-import { type Assignment, runAttempt } from "../session/attempt.ts";
-import { sessionPath } from "../session/paths.ts";
-import { renderPrompt } from "../session/prompts.ts";
-import { hasChange } from "../session/session.ts";
-import type { AgentSlot } from "../session/slot.ts";
-import type { Turn } from "../session/turn.ts";
-import { UserError } from "../system/errors.ts";
-import { list } from "../system/files.ts";
-import { gitOnPaths } from "../system/git.ts";
-import { lease, type Workspace } from "../workspace/pool.ts";
-import { prepare } from "../workspace/prepare.ts";
-import { reply } from "./reply.ts";
-import { reviewMaterial } from "./review-material.ts";
+import { chooseReviewers } from "../../agents/choose.ts";
+import type { Tool } from "../../agents/tools.ts";
+import type { Evidence } from "../../contracts/evidence.ts";
+import { isOutage } from "../../contracts/failure.ts";
+import { readVerdict, type Verdict } from "../../contracts/review.ts";
+import { addUsage } from "../../contracts/usage.ts";
+import type { Facts } from "../../decision/facts.ts";
+import { isInstructionFile } from "../../evidence/sensitive.ts";
+import { type Assignment, runAttempt } from "../../session/attempt.ts";
+import { sessionPath } from "../../session/paths.ts";
+import { renderPrompt } from "../../session/prompts.ts";
+import { hasChange } from "../../session/session.ts";
+import type { AgentSlot } from "../../session/slot.ts";
+import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
+import { list } from "../../system/files.ts";
+import { gitOnPaths } from "../../system/git.ts";
+import { lease, type Workspace } from "../../workspace/pool.ts";
+import { prepare } from "../../workspace/prepare.ts";
+import { reply } from "../reply.ts";
+import { reviewMaterial } from "./material.ts";
 
 type Opinion = Verdict | { problem: string; outage?: boolean };
 
@@ -91,7 +91,13 @@ async function ask(turn: Turn, tool: Tool, workspace: Workspace, evidence: Evide
   let problem = "";
   for (let number = 1; number <= REVIEWER_ATTEMPTS; number++) {
     const { stopped, reading, crash, failure, usage } = await runAttempt(turn, {
-      ...{ job: "review", number, tool, workspace, sessionDir, resume, writes: false },
+      job: "review",
+      number,
+      tool,
+      workspace,
+      sessionDir,
+      resume,
+      writes: false,
       prompt: (contract) => renderPrompt(resume ? "reviewer-retry" : "reviewer", { ...material, ...contract, problem }),
       answer: () =>
         reply(() => Promise.reject(new UserError("A reviewer cannot delegate.", "Judge the change yourself."))),

@@ -1,20 +1,20 @@
 // Layer 2. The supervisor knows which agent asked, so depth and scope depend on nothing that the agent says.
-import { type Admitted, type Preview, type Reply, type RunRequest, requestSchema } from "../contracts/request.ts";
-import type { Task } from "../contracts/task.ts";
-import { usageSince } from "../contracts/usage.ts";
-import { validate } from "../contracts/validate.ts";
-import type { Decided } from "../session/events.ts";
-import type { Session } from "../session/session.ts";
-import type { AgentSlot } from "../session/slot.ts";
-import type { Turn } from "../session/turn.ts";
-import { UserError } from "../system/errors.ts";
-import { isWithin, realPath } from "../system/files.ts";
-import { type Caller, parentCaller } from "../workspace/caller.ts";
-import type { Workspace } from "../workspace/pool.ts";
-import type { Site } from "../workspace/site.ts";
-import { allCriteria, reviewAsked } from "./criteria.ts";
-import { kill } from "./kill.ts";
-import { reply } from "./reply.ts";
+import { type Admitted, type Preview, type Reply, type RunRequest, requestSchema } from "../../contracts/request.ts";
+import type { Task } from "../../contracts/task.ts";
+import { usageSince } from "../../contracts/usage.ts";
+import { validate } from "../../contracts/validate.ts";
+import type { Decided } from "../../session/events.ts";
+import type { Session } from "../../session/session.ts";
+import type { AgentSlot } from "../../session/slot.ts";
+import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
+import { isWithin, realPath } from "../../system/files.ts";
+import { type Caller, parentCaller } from "../../workspace/caller.ts";
+import type { Workspace } from "../../workspace/pool.ts";
+import type { Site } from "../../workspace/site.ts";
+import { allCriteria, reviewAsked } from "../criteria.ts";
+import { kill } from "../kill.ts";
+import { reply } from "../reply.ts";
 
 export type Dispatch = (request: RunRequest, parent: Parent) => Promise<Admitted | Preview>;
 

@@ -1,10 +1,10 @@
 import path from "node:path";
-import type { Work } from "../contracts/evidence.ts";
-import { lstat } from "../system/files.ts";
-import { oneLine, some } from "../system/text.ts";
-import type { View } from "../workspace/caller.ts";
-import { changedPaths, replay } from "../workspace/objects.ts";
-import type { Site } from "../workspace/site.ts";
+import type { Work } from "../../contracts/evidence.ts";
+import { lstat } from "../../system/files.ts";
+import { oneLine, some } from "../../system/text.ts";
+import type { View } from "../../workspace/caller.ts";
+import { changedPaths, replay } from "../../workspace/objects.ts";
+import type { Site } from "../../workspace/site.ts";
 
 export interface Plan {
   as: "commit" | "edits";

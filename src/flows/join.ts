@@ -1,0 +1,16 @@
+// The same dispatch, made again while it is running, joins it instead of paying twice.
+import fs from "node:fs";
+import { recordFile } from "../session/paths.ts";
+import { readSession } from "../session/record.ts";
+import { digest } from "../system/digest.ts";
+import { lockNote, type Release, tryLock, untilLocksChange } from "../system/lock.ts";
+
+/** The id of a running session that is the same in all these ways, or else the lock that makes `id` that session. */
+export async function joinOrLead(sameness: unknown[], id: string): Promise<string | Release> {
+  const name = `dispatch-${digest(sameness)}`;
+  const running = (): string | undefined => {
+    const other = lockNote(name);
+    return other && fs.existsSync(recordFile(other)) && readSession(other).state !== "done" ? other : undefined;
+  };
+  return tryLock(name, id) ?? untilLocksChange(() => tryLock(name, id) ?? running());
+}

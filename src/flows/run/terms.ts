@@ -1,0 +1,53 @@
+// What an order asks of the agent, once its parent and the dispatch before it are taken into account.
+import { chooseAuthors } from "../../agents/choose.ts";
+import type { Scope } from "../../contracts/packet/types.ts";
+import type { Preview } from "../../contracts/request.ts";
+import type { Task } from "../../contracts/task.ts";
+import { UserError } from "../../system/errors.ts";
+import { planSetup } from "../../workspace/ecosystems.ts";
+import type { Order } from "./order.ts";
+
+type Terms = Omit<Task, "start">;
+
+export function termsOf({ request, packet, config, repository, parent, earlier }: Order): Terms {
+  const stillReadOnly = earlier?.readOnly && packet.scope.allow.length === 0;
+  return {
+    scope: earlier ? followUpScope(earlier.scope, packet.scope) : packet.scope,
+    inheritedScopes: parent ? [parent.scope, ...parent.inheritedScopes] : [],
+    doneWhen: earlier && packet.doneWhen.length === 0 ? earlier.doneWhen : packet.doneWhen,
+    readOnly: Boolean(request.readOnly || parent?.readOnly || stillReadOnly),
+    review: Boolean(request.review || earlier?.review),
+    land: Boolean(request.land || parent),
+    tools: chooseAuthors(request, config, repository.root, (earlier ?? parent)?.tools),
+    config,
+  };
+}
+
+export function preview(order: Order): Preview {
+  const { request, packet, config, repository } = order;
+  const notes = [...order.notes];
+  if (order.earlier) notes.push("The session keeps its scope and DONE WHEN, unless this follow-up states its own.");
+  let terms: Terms | undefined;
+  try {
+    terms = termsOf(order);
+  } catch (error) {
+    // A packet can be tried out where no agent is installed, but a tool or tier that was named has to exist.
+    if (!(error instanceof UserError) || request.tool || request.tier) throw error;
+    notes.push(error.message);
+  }
+  return {
+    readings: packet.readings,
+    read_only: terms?.readOnly ?? Boolean(request.readOnly),
+    gate: order.parent ? [] : config.run.gate,
+    setup: planSetup(repository.root, repository.folder, config.run.setup).install,
+    tools: terms?.tools.map(({ tool }) => tool) ?? [],
+    notes,
+  };
+}
+
+/** Only an allow list replaces the paths, so that a remark about scope never widens it. */
+function followUpScope(earlier: Scope, stated: Scope): Scope {
+  if (stated.allow.length > 0) return stated;
+  const prose = stated.prose.length > 0 ? stated.prose : earlier.prose;
+  return { allow: earlier.allow, forbid: [...earlier.forbid, ...stated.forbid], prose };
+}

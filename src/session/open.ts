@@ -1,0 +1,35 @@
+import fs from "node:fs";
+import { customAlphabet } from "nanoid";
+import { write } from "../system/files.ts";
+import { ownIdentity } from "../system/identity.ts";
+import { redact } from "../system/secrets.ts";
+import { head, oneLine } from "../system/text.ts";
+import { type EventOf, RECORD_VERSION } from "./events.ts";
+import { recordFile, resultFile, sessionPath } from "./paths.ts";
+import { Recorder } from "./record.ts";
+
+/** No vowels, so that an id never spells a word. */
+export const newId = customAlphabet("23456789bcdfghjkmnpqrstvwxz", 10);
+
+/** Records a packet, which opens the session, or a follow-up to it. */
+export function recordDispatch(
+  opening: Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder">,
+  dispatch: Pick<EventOf<"dispatched">, "task" | "carried" | "confinement">,
+  text: string,
+): Recorder {
+  const { id } = opening;
+  const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
+  const file = `packet-${(record?.session.messages.length ?? 0) + 1}.md`;
+  write(sessionPath(id, file), text);
+  const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch } as const;
+  if (!record)
+    return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title: titleOf(text) }, dispatched);
+  // The earlier result must not be taken for this one's.
+  record.append(dispatched, () => fs.rmSync(resultFile(id), { force: true }));
+  return record;
+}
+
+function titleOf(text: string): string {
+  const start = text.slice(0, 4000);
+  return head(oneLine(redact(/^[^\w\n]*objective\W*(.+)/im.exec(start)?.[1] ?? start)), 80);
+}
