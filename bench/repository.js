@@ -18,7 +18,7 @@ export async function createRepository(scratch, size) {
   await git("init", "--initial-branch=main");
   await git("config", "user.name", "Bench");
   await git("config", "user.email", "bench@example.com");
-  await owner("git", ["fast-import"], { stdin: "pipe", input: firstCommit(files(size, passed)) });
+  await owner({ input: firstCommit(files(size, passed)) })`git fast-import`;
   await git("reset", "--hard");
 
   return {

@@ -20,5 +20,5 @@ export function createUser(scratch) {
   };
   for (const [name, file] of Object.entries(programs)) if (file) fs.symlinkSync(file, path.join(bin, name));
   const env = { HOME: home, PATH: `${bin}:/usr/bin:/bin`, GIT_CONFIG_NOSYSTEM: "1" };
-  return execa({ env, extendEnv: false, cwd: folder, stdin: "ignore", timeout: 300_000 });
+  return execa({ env, extendEnv: false, cwd: folder, input: "", timeout: 300_000 });
 }
