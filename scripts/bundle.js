@@ -6,7 +6,11 @@ import { build } from "esbuild";
 process.chdir(path.join(import.meta.dirname, ".."));
 
 const { outputFiles, metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", supervisor: "src/supervisor.ts" },
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    supervisor: "src/supervisor.ts",
+    "launch-supervisor": "src/launch-supervisor.ts",
+  },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   bundle: true,

@@ -1,4 +1,4 @@
-// The entry point of the detached process that does the work. It reads one request from stdin, replies on
+// The detached process that does the work. It reads one request from stdin, replies on
 // stdout, and lives on until the sessions that the request started are done.
 import { text } from "node:stream/consumers";
 import type { Answer, Request } from "./contracts/request.ts";
@@ -9,6 +9,7 @@ import { reply } from "./flows/reply.ts";
 import { dispatch } from "./flows/run/dispatch.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
 import { shutdown } from "./flows/supervise.ts";
+import { parseJson } from "./system/json.ts";
 import { createState } from "./system/state.ts";
 
 function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
@@ -29,16 +30,18 @@ function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
   }
 }
 
-async function main(): Promise<void> {
-  const request = await text(process.stdin);
+/** Returns, once it has replied, whether it is running a session. */
+export async function serve(): Promise<boolean> {
+  const request = parseJson(await text(process.stdin)) as Request | undefined;
   // The client may be gone by now, and the session goes on without it.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  if (!request) return false;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () =>
       shutdown.abort({ code: "interrupted", message: `The supervisor got ${signal}. The work so far is kept.` }),
     );
   }
-  if (request) process.stdout.write(`${JSON.stringify(await reply(() => answer(JSON.parse(request))))}\n`);
+  const replied = await reply(() => answer(request));
+  process.stdout.write(`${JSON.stringify(replied)}\n`);
+  return request.kind === "run" && !request.dryRun && "answer" in replied;
 }
-
-void main();

@@ -21,7 +21,7 @@ export async function ask<R extends Request>(request: R): Promise<Answer<R>> {
 }
 
 function askNewSupervisor(request: Request): Promise<Reply> {
-  const supervisor = spawn(process.execPath, [packagePath("dist/supervisor.cjs")], { detached: true, cwd: "/" });
+  const supervisor = spawn(process.execPath, [packagePath("dist/launch-supervisor.cjs")], { detached: true, cwd: "/" });
   const heard = { stdout: "", stderr: "" };
   supervisor.stdin.on("error", () => {}).end(JSON.stringify(request));
   return new Promise<Reply>((resolve, reject) => {

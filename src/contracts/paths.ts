@@ -8,7 +8,7 @@ export function matcher(patterns: readonly string[]): (path: string) => boolean 
   const written = patterns.filter((pattern) => /[^/]/.test(pattern)).map((pattern) => pattern.normalize());
   const names = new Set(written.map(trimmed));
   if (names.has("") || names.has(".")) return () => true;
-  const globs = written.filter((pattern) => /[*?[{(]/.test(pattern)).map(compile);
+  const globs = written.filter((pattern) => /[*?[{(]/.test(pattern)).map(lazily);
   return (given) => {
     const path = given.normalize();
     const folders = foldersOf(path);
@@ -25,6 +25,18 @@ export function foldersOf(path: string): string[] {
 
 function trimmed(pattern: string): string {
   return pattern.replace(/^(?:\.\/+)+/, "").replace(/(?<!\/)\/+$/, "");
+}
+
+/** Most globs are ruled out by a word that the path lacks, and so are never compiled. */
+function lazily(pattern: string): ReturnType<typeof compile> {
+  const certain = /[\\(]|\{[^}]*\{/.test(pattern) ? "" : pattern.replace(/\{.*?\}|\[.*\]/g, "*");
+  const words = certain.match(/\w+/g) ?? [];
+  let covers: ReturnType<typeof compile> | undefined;
+  return (path, folders) => {
+    if (!words.every((word) => path.includes(word))) return false;
+    covers ??= compile(pattern);
+    return covers(path, folders);
+  };
 }
 
 function compile(pattern: string): (path: string, folders: string[]) => boolean {

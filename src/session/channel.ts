@@ -1,7 +1,7 @@
 // An agent's requests to its supervisor. Files are the one channel that works from inside every tool's sandbox.
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { nanoid } from "nanoid/non-secure";
 import type { Reply, Request } from "../contracts/request.ts";
 import { list, readText, readUntrusted, writeWhole } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
@@ -14,7 +14,7 @@ export const CHANNEL_VARIABLE = "CSA_REQUESTS";
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 
 export async function sendRequest(folder: string, request: Request): Promise<Reply> {
-  const name = path.join(folder, randomUUID());
+  const name = path.join(folder, nanoid());
   writeWhole(`${name}.request`, JSON.stringify(request));
   const ended = {
     cause: "The attempt that this command belongs to is over.",

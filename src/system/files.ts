@@ -49,7 +49,7 @@ export function write(file: string, content: string | Uint8Array, mode?: number)
 }
 
 /** A reader sees the old content or the new, never a part. */
-export function writeWhole(file: string, content: string): void {
+export function writeWhole(file: string, content: string | Uint8Array): void {
   const draft = `${file}.${process.pid}.draft`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.rmSync(draft, { force: true });

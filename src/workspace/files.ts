@@ -7,10 +7,9 @@ import { copyInto } from "./copy.ts";
 import { writeGitDirectory } from "./git-directory.ts";
 import { findHooks, hooksPathIn, installHooks, pinnedHome } from "./hooks.ts";
 import { readInstall } from "./install-record.ts";
-import { gitlinks } from "./objects.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
-import { submoduleOf } from "./submodules.ts";
+import { gitlinks, submoduleOf } from "./submodules.ts";
 
 export interface Layout {
   /** The commit whose files the workspace holds. */
@@ -71,14 +70,15 @@ interface Reset {
   clean: string[];
 }
 
-async function reset(checkout: Checkout, slot: string, { source, commit, clean }: Reset): Promise<void> {
-  fs.mkdirSync(checkout.root, { recursive: true });
-  const [links] = await Promise.all([
-    gitlinks(checkout, commit),
-    git(checkout, ["read-tree", "--reset", "-u", commit]),
-  ]);
-  await git(checkout, ["clean", "-ffdq", ...clean]);
-  for (const [folder, head] of links) {
+async function reset(
+  checkout: Checkout & { index: string },
+  slot: string,
+  { source, commit, clean }: Reset,
+): Promise<void> {
+  const isNew = fs.mkdirSync(checkout.root, { recursive: true }) !== undefined;
+  await git(checkout, ["read-tree", "--reset", "-u", commit]);
+  if (!isNew) await git(checkout, ["clean", "-ffdq", ...clean]);
+  for (const [folder, head] of await gitlinks(checkout)) {
     const inner = await submoduleOf({ source, root: checkout.root, slot }, folder, head);
     if (inner) {
       await reset(inner.checkout, slot, { source: inner.repository.root, commit: head, clean: ["-x"] });

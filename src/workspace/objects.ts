@@ -83,10 +83,3 @@ export async function forget(at: Checkout, session: string): Promise<void> {
   const deletions = await git(at, ["for-each-ref", "--format=delete %(refname)", `refs/csa/${session}/`]);
   if (deletions) await git(at, ["update-ref", "--stdin"], `${deletions}\n`);
 }
-
-/** The submodules of a tree: path to commit. */
-export async function gitlinks(at: Checkout, tree: string): Promise<Map<string, string>> {
-  const rows = entries(await git(at, ["ls-tree", "-r", "-d", "-z", tree]));
-  const links = rows.map((row) => /^160000 commit (\w+)\t(.*)$/s.exec(row)).filter((link) => link !== null);
-  return new Map(links.map(([, commit = "", folder = ""]) => [folder, commit]));
-}

@@ -20,7 +20,7 @@ export interface Workspace extends Checkout {
   release(): void;
 }
 
-/** The caller's own shortcuts must not hide a file, or an edit to one. */
+/** The caller's own shortcuts must not hide a file, or an edit to one. Many files are written on all cores. */
 export const WORKSPACE_SETTINGS = [
   "core.sparseCheckout=false",
   "index.sparse=false",
@@ -28,6 +28,7 @@ export const WORKSPACE_SETTINGS = [
   "core.ignoreStat=false",
   "core.trustctime=true",
   "core.checkStat=default",
+  "checkout.workers=0",
 ];
 
 /** A free workspace, or a new one. The slots for agents and checks limit how many are ever in use. */

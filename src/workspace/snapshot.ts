@@ -6,10 +6,10 @@ import { isWithin, lstat } from "../system/files.ts";
 import { type Checkout, git, gitOnPaths, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
 import { provided } from "./files.ts";
-import { changedPaths, gitlinks, measureChange } from "./objects.ts";
+import { changedPaths, measureChange } from "./objects.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
-import { submoduleEdits } from "./submodules.ts";
+import { gitlinks, submoduleEdits } from "./submodules.ts";
 
 export interface Captured {
   tree: string;
@@ -33,24 +33,20 @@ export async function captureTree(
 /** A workspace's files against the base. `forced` are git-ignored files that the agent added on purpose. */
 export async function captureWorkspace(site: Site, workspace: Workspace, forced: string[] = []): Promise<Captured> {
   const { repository, start } = site;
-  fs.mkdirSync(workspace.root, { recursive: true });
-  const links = await gitlinks(repository, start.base);
-  await gitOnPaths(
-    workspace,
-    ["add", "--force"],
-    forced.filter((file) => lstat(path.join(workspace.root, file))),
-  );
+  const { root, slot } = workspace;
+  fs.mkdirSync(root, { recursive: true });
+  const links = await gitlinks(workspace);
+  const present = forced.filter((file) => lstat(path.join(root, file))?.isDirectory() === false);
+  await gitOnPaths(workspace, ["add", "--force"], present);
   // To add a submodule git runs `git status` in it, which would obey a config that the agent wrote.
   let { tree, errors } = await captureTree(workspace, links.keys());
   let change = await measureChange(repository, start.base, tree);
 
-  const isRepository = (file: string): boolean =>
-    lstat(path.join(workspace.root, file))?.isDirectory() === true &&
-    lstat(path.join(workspace.root, file, ".git")) !== undefined;
+  const nested = [...(await gitlinks(workspace)).keys()].filter((folder) => !links.has(folder));
   const own = provided(site, workspace);
-  const suspects = change.files.filter((file) => isRepository(file) || own.some((given) => isWithin(given, file)));
-  const added = new Set(suspects.length > 0 ? await changedPaths(repository, start.base, tree, "AT") : []);
-  const strays = suspects.filter((file) => added.has(file));
+  const isOwn = (file: string): boolean => own.some((given) => isWithin(given, file));
+  const added = change.files.some(isOwn) ? await changedPaths(repository, start.base, tree, "A") : [];
+  const strays = [...nested, ...added.filter(isOwn)];
   if (strays.length > 0) {
     await git(workspace, ["update-index", "--force-remove", "-z", "--stdin"], `${strays.join("\0")}\0`);
     tree = await git(workspace, ["write-tree"]);
@@ -58,8 +54,8 @@ export async function captureWorkspace(site: Site, workspace: Workspace, forced:
   }
   const unsaved = [
     ...errors.map((line) => `what git could not add (${oneLine(line)})`),
-    ...strays.filter(isRepository).map((folder) => `the git repository in ${folder}`),
-    ...(await submoduleEdits({ source: repository.root, root: workspace.root, slot: workspace.slot }, links)),
+    ...nested.filter((folder) => !isOwn(folder)).map((folder) => `the git repository in ${folder}`),
+    ...(await submoduleEdits({ source: repository.root, root, slot }, links)),
   ];
   return { tree, change, unsaved };
 }

@@ -1,9 +1,9 @@
+import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../system/digest.ts";
-import { list, lstat } from "../system/files.ts";
+import { ifThere, list, lstat } from "../system/files.ts";
 import { type Checkout, entries, git, tryGit } from "../system/git.ts";
 import { some } from "../system/text.ts";
-import { gitlinks } from "./objects.ts";
 import { WORKSPACE_SETTINGS } from "./pool.ts";
 import { openRepository, type Repository } from "./repository.ts";
 
@@ -13,6 +13,17 @@ interface Outer {
   /** The workspace's. */
   root: string;
   slot: string;
+}
+
+/** A submodule's mode, 160000 in octal, as an index stores it. */
+const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
+
+/** The submodules in a checkout's index: folder to commit. */
+export async function gitlinks(at: Checkout & { index: string }): Promise<Map<string, string>> {
+  // Few repositories have any, and this spares the others a process that lists every file.
+  if (!ifThere(() => fs.readFileSync(at.index))?.includes(GITLINK_MODE)) return new Map();
+  const links = `\0${await git(at, ["ls-files", "--stage", "-z"])}`.matchAll(/(?<=\0)160000 (\w+) \d\t([^\0]+)/g);
+  return new Map(Array.from(links, ([, commit = "", folder = ""]) => [folder, commit]));
 }
 
 /** The caller's submodule and its place in the workspace, if the caller has it at this commit. */
@@ -44,7 +55,7 @@ export async function submoduleEdits(outer: Outer, links: Map<string, string>): 
       : list(root);
     if (files.length > 0) edits.push(`${some(files.map((file) => `${folder}/${file}`))} in the submodule ${folder}`);
     if (!inner) continue;
-    const nested = await gitlinks(inner.checkout, commit);
+    const nested = await gitlinks(inner.checkout);
     edits.push(...(await submoduleEdits({ ...outer, source: inner.repository.root, root }, nested)));
   }
   return edits;

@@ -51,9 +51,8 @@ function headingAt(part: Line, open: Block | undefined): Heading | undefined {
   if (part.fence) return undefined;
   const heading = headingOf(part.text);
   const label = part.level || heading ? labelName(part.text.split(":", 1)[0] ?? "") : "";
-  const effect = labelEffect(label);
-  if (open?.section === "scope" && effect && heading?.section !== "other") return undefined;
-  if (!heading) return effect === "forbid" ? { section: "scope", label, rest: "" } : undefined;
+  if (open?.section === "scope" && (!heading || (heading.section === "scope" && labelEffect(label)))) return undefined;
+  if (!heading) return labelEffect(label) === "forbid" ? { section: "scope", label, rest: "" } : undefined;
   return open && isInside(part, heading, open) ? undefined : heading;
 }
 

@@ -26,7 +26,7 @@ export function readClause(text: string, usual: words.Effect | undefined, around
   if (turn > MOST_TURNS) return UNREAD;
   if (usual === "allow" && words.EVERYTHING.test(text))
     return { rules: [{ effect: usual, path: "." }], complete: true };
-  const lead = words.LEADS.find((candidate) => candidate.words.test(text));
+  const lead = words.findLead(text);
   const list = text.replace(lead?.words ?? words.LEAVE, "");
   const { paths, rest } = readPaths(list, around);
   if (paths.length === 0 && lead?.effect === "forbid" && words.PLAIN_ITEM.test(list)) {

@@ -23,10 +23,16 @@ const KEEP_OUT = anyOf(`
 `);
 const UNTOUCHED = anyOf("alone untouched unchanged unmodified as_is as_it_is");
 
+interface Lead {
+  words: RegExp;
+  effect?: Effect;
+  firm?: true;
+}
+
 const lead = (words: string): RegExp => pattern`^${words}${THESE}(?: ?: ?| |$)`;
 
 /** What may come before a list of paths; the first that matches counts. `firm` ones need no more to be a limit. */
-export const LEADS: { words: RegExp; effect?: Effect; firm?: true }[] = [
+const LEADS: Lead[] = [
   {
     words: lead(`(?:${DENY}(?: any)?(?: ${THINGS})?|nothing|${EDIT} nothing) ${OUTSIDE}`),
     effect: "allow",
@@ -57,9 +63,15 @@ export const LEADS: { words: RegExp; effect?: Effect; firm?: true }[] = [
   },
 ];
 
+export function findLead(text: string): Lead | undefined {
+  // Compiling the patterns costs more than the rest of a dispatch, and a line that starts with a path needs none.
+  const startsWithWord = /^[a-z'’-]+(?:\/ ?[a-z]+)*(?:[ :,]|$)/i.test(text);
+  return startsWithWord ? LEADS.find(({ words }) => words.test(text)) : undefined;
+}
+
 /** The effect that a label such as `Do not edit` has on the lines under it; `usual` if it only groups them. */
 export function labelEffect(label: string): Effect | "usual" | undefined {
-  const found = label.length < 120 ? LEADS.find(({ words }) => words.test(label)) : undefined;
+  const found = label.length < 120 ? findLead(label) : undefined;
   if (!found || !/^(?:in|under|inside|within)?$/i.test(label.replace(found.words, ""))) return undefined;
   return found.effect ?? "usual";
 }

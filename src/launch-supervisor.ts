@@ -1,0 +1,28 @@
+// Runs the supervisor's bundle from V8's compiled form where there is one, which halves its start.
+// That form is executable, so it lives with the state, where no confined agent can write.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import vm from "node:vm";
+import { ifThere, remove, writeWhole } from "./system/files.ts";
+import { packagePath, statePath } from "./system/state.ts";
+
+const file = packagePath("dist/supervisor.cjs");
+const descriptor = fs.openSync(file, "r");
+// V8 notices only a change of the source's length.
+const { ino, ctimeMs } = fs.fstatSync(descriptor);
+const cache = statePath("compiled", `${process.version}-${ino}-${ctimeMs}`);
+
+const cachedData = ifThere(() => fs.readFileSync(cache));
+const source = `(function (module, require, __dirname) {${fs.readFileSync(descriptor, "utf8")}\n})`;
+const script = new vm.Script(source, { filename: file, cachedData });
+const bundle = { exports: {} as typeof import("./supervisor.ts") };
+script.runInThisContext()(bundle, createRequire(file), packagePath("dist"));
+
+void bundle.exports.serve().then((ranSession) => {
+  if (!ranSession || (cachedData && !script.cachedDataRejected)) return;
+  // By the end of a session, everything that the next one needs has been compiled.
+  process.once("beforeExit", () => {
+    remove(statePath("compiled"));
+    writeWhole(cache, script.createCachedData());
+  });
+});
