@@ -1,6 +1,8 @@
 // The zod schemas as JSON Schemas of what people and agents write, with the rules that zod cannot export by itself.
 import * as z from "zod";
 import { configSchema } from "../src/contracts/config.ts";
+import { DURATION } from "../src/contracts/duration.ts";
+import { MAX_SECONDS } from "../src/contracts/limits.ts";
 import { packetSchema } from "../src/contracts/packet/toml.ts";
 import { reportSchema } from "../src/contracts/report.ts";
 import { sessionJsonSchema } from "../src/contracts/session-json.ts";
@@ -15,6 +17,12 @@ const REFINEMENTS = {
     allOf: [
       requiredFor(["success", "partial"], "report", "what_was_done", NOT_BLANK),
       requiredFor(["needs_clarification"], "clarification", "questions", { type: "array", minItems: 1 }),
+    ],
+  },
+  "config.run.deadline": {
+    anyOf: [
+      { type: "string", pattern: DURATION.source },
+      { type: "number", exclusiveMinimum: 0, maximum: MAX_SECONDS },
     ],
   },
   "config.run.copy.items": { not: { pattern: String.raw`^[/~]|(^|/)(\.\.|\.git)(/|$)|^\./?$` } },

@@ -19,6 +19,8 @@ export interface Adapter {
   read(event: unknown): News;
   /** A failure that the tool states only on stderr, asked when it exited non-zero without a single event. */
   readSilentExit?(stderr: string): ToolFailure | undefined;
+  /** Whether it reports a cost. If not, a budget needs the user's price for its tokens. */
+  reportsCost: boolean;
   /** Figures that it reports as totals of the whole conversation. */
   runningTotals: (keyof Usage)[];
 }
@@ -34,7 +36,7 @@ export interface ToolHome {
 }
 
 /** A file with the harmless content `blank`, or a folder if there is none. */
-export interface Setting {
+interface Setting {
   path: string;
   blank?: string;
 }
@@ -55,6 +57,8 @@ export interface Call {
   /** Whether the user's MCP servers stay on. */
   mcp: boolean;
   timeoutSeconds: number;
+  /** US dollars that this run may still spend, for a tool that can stop itself. */
+  budget?: number;
   /** The environment that the tool will get. */
   env: NodeJS.ProcessEnv;
 }

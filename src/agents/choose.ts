@@ -1,7 +1,7 @@
 import type { Choice, Config } from "../contracts/config.ts";
 import { UserError } from "../system/errors.ts";
 import { ADAPTERS } from "./built-in.ts";
-import { findTool, requireKnown, type Tool, toolNames } from "./tools.ts";
+import { findTool, hasCost, requireKnown, type Tool, toolNames } from "./tools.ts";
 
 export interface Wishes {
   tool?: string;
@@ -35,7 +35,24 @@ export function chooseReviewers(config: Config, root: string, authorFamily: stri
   const names = tool === "auto" ? toolNames(config) : tool === "none" ? [] : [tool];
   return names
     .flatMap((name) => findTool({ tool: name }, config, root) ?? [])
+    .filter((found) => config.run.budget === undefined || hasCost(found))
     .sort((one, other) => Number(one.family === authorFamily) - Number(other.family === authorFamily));
+}
+
+/** Refuses a budget that could not be kept to. A reviewer that `auto` might have picked is passed over instead. */
+export function requireCosts(authors: Choice[], config: Config, root: string): void {
+  if (config.run.budget === undefined) return;
+  const reviewer = ["auto", "none"].includes(config.review.tool) ? [] : [{ tool: config.review.tool }];
+  const unknown = [...authors, ...reviewer]
+    .flatMap((choice) => findTool(choice, config, root) ?? [])
+    .find((tool) => !hasCost(tool));
+  if (!unknown) return;
+  throw new UserError(
+    `A budget cannot be kept to, as ${unknown.tool} reports ${unknown.adapter ? "tokens but no cost" : "neither cost nor tokens"}.`,
+    unknown.adapter
+      ? `Set price = { input = ..., output = ... }, in dollars for a million tokens, under [tools.${unknown.tool}].`
+      : "Choose another tool, or leave the budget out and use --deadline.",
+  );
 }
 
 function candidates({ tool, tier }: Wishes, config: Config, root: string, inherited: Choice[] | undefined): Choice[] {

@@ -19,6 +19,7 @@ export const claudeCode: Adapter = {
   home,
   command,
   read,
+  reportsCost: true,
   runningTotals: ["input_tokens", "cached_tokens", "output_tokens", "cost_usd"],
 };
 

@@ -20,6 +20,7 @@ export const codex: Adapter = {
   command,
   read,
   readSilentExit,
+  reportsCost: false,
   runningTotals: ["input_tokens", "cached_tokens", "output_tokens"],
 };
 

@@ -25,13 +25,15 @@ export interface AgentRun {
   writes: boolean;
   conversation?: string;
   log: Log;
+  /** US dollars left to spend. */
+  budget?: number;
   onConversation(id: string): void;
+  /** Told the usage as the tool reports it, running totals and all. Returns whether the agent may go on. */
+  onUsage(usage: Usage): boolean;
   hasReported(): boolean;
 }
 
 export interface AgentEnd extends Pick<Exit, "ending"> {
-  /** As the tool reports it, running totals and all. */
-  usage: Usage;
   /** The one that answered, where the tool says. */
   model?: string;
   failure?: ToolFailure;
@@ -44,17 +46,18 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { tool, log } = run;
   const { adapter } = tool;
   const launch = launchOf(site, run);
-  if ("failure" in launch) return { ending: "exited", usage: {}, failure: launch.failure };
+  if ("failure" in launch) return { ending: "exited", failure: launch.failure };
 
-  const lingered = new AbortController();
+  const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let heard: News | undefined;
   const readEvents = jsonLines((event) => {
     const news = adapter?.read(event) ?? {};
     if (news.conversation && news.conversation !== (heard?.conversation ?? run.conversation))
       run.onConversation(news.conversation);
+    if (news.usage && !run.onUsage(news.usage) && !news.finished) stop.abort();
     if (news.finished !== undefined) clearTimeout(timer);
-    if (news.finished) timer = setTimeout(() => run.hasReported() && lingered.abort(), LINGER_MS);
+    if (news.finished) timer = setTimeout(() => run.hasReported() && stop.abort(), LINGER_MS);
     heard = { ...heard, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value !== undefined)) };
   });
   const logAndRead = (chunk: Buffer): void => {
@@ -64,7 +67,7 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { ending, code } = await launch.confinement.run({
     argv: launch.argv,
     stdin: run.promptFile,
-    signal: AbortSignal.any([site.signal, lingered.signal]),
+    signal: AbortSignal.any([site.signal, stop.signal]),
     ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
   });
   clearTimeout(timer);
@@ -79,14 +82,13 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const failure = heard?.failure ?? (code === 0 ? undefined : exited());
   return {
     ending,
-    usage: heard?.usage ?? {},
     model: heard?.model,
     failure: failure && { ...failure, message: ends(oneLine(redact(failure.message)), 1000) },
   };
 }
 
 function launchOf(site: Site, run: AgentRun): { confinement: Confinement; argv: string[] } | { failure: ToolFailure } {
-  const { tool, workspace, sessionDir, conversation, writes } = run;
+  const { tool, workspace, sessionDir, conversation, writes, budget } = run;
   const { adapter, model, effort, mcp } = tool;
   const confined = site.sandbox.name !== "none";
   const home = adapter?.home(os.homedir(), process.env);
@@ -101,7 +103,7 @@ function launchOf(site: Site, run: AgentRun): { confinement: Confinement; argv: 
   Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
   try {
     const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
-    const command = adapter?.command({ model, effort, conversation, confined, writes, mcp, ...where });
+    const command = adapter?.command({ model, effort, conversation, confined, writes, mcp, budget, ...where });
     Object.assign(env, command?.env);
     return { confinement, argv: [...tool.command, ...(command?.args ?? [])] };
   } catch (error) {

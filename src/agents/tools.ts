@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Choice, Config } from "../contracts/config.ts";
+import type { Choice, Config, Price } from "../contracts/config.ts";
 import { UserError } from "../system/errors.ts";
 import { canAccess } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
@@ -16,6 +16,7 @@ export interface Tool extends Choice {
   adapter?: Adapter;
   env: string[];
   mcp: boolean;
+  price?: Price;
 }
 
 /** Undefined if its program is not installed. */
@@ -34,7 +35,13 @@ export function findTool(choice: Choice, config: Config, root: string): Tool | u
     adapter,
     env: settings?.env ?? [],
     mcp: settings?.mcp ?? false,
+    price: settings?.price,
   };
+}
+
+/** Whether what it costs can be known. A price is never guessed. */
+export function hasCost({ adapter, price }: Tool): boolean {
+  return adapter !== undefined && (adapter.reportsCost || price !== undefined);
 }
 
 export function toolNames(config: Config): string[] {

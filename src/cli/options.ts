@@ -1,5 +1,6 @@
 import path from "node:path";
 import { InvalidArgumentError } from "commander";
+import { DURATION_FORMS, secondsOf } from "../contracts/duration.ts";
 import type { Common } from "./print.ts";
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -12,6 +13,12 @@ export function numberFrom(least: number, most: number, { whole = false } = {}):
     if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
     throw new InvalidArgumentError(`Give a ${whole ? "whole " : ""}number from ${least} to ${most}.`);
   };
+}
+
+export function duration(text: string): number {
+  const seconds = secondsOf(text);
+  if (seconds === undefined) throw new InvalidArgumentError(`Give ${DURATION_FORMS}.`);
+  return seconds;
 }
 
 export function nonEmpty(text: string): string {

@@ -10,7 +10,7 @@ import { viewSession } from "../session/view.ts";
 import { UserError } from "../system/errors.ts";
 import { head, oneLine } from "../system/text.ts";
 import type { Act } from "./action.ts";
-import { collect, nonEmpty, numberFrom, workingFolder } from "./options.ts";
+import { collect, duration, nonEmpty, numberFrom, workingFolder } from "./options.ts";
 import { readPacketFile } from "./packet-file.ts";
 import { type Common, type ExitCode, lines, printAdvice, printAnswer, printSession, table } from "./print.ts";
 
@@ -28,6 +28,8 @@ interface RunOptions extends Common {
   saMode?: "true" | "false";
   attempts?: number;
   timeout?: number;
+  budget?: number;
+  deadline?: number;
   tool?: string;
   tier?: string;
   model?: string;
@@ -49,6 +51,8 @@ export function addRun(program: Command, act: Act): void {
     .option("--dry-run", "start nothing, and show how each line is read")
     .option("--attempts <n>", "attempts before rejecting", numberFrom(1, MAX_ATTEMPTS, { whole: true }))
     .option("--timeout <seconds>", "limit for each attempt and each check", numberFrom(0.1, MAX_SECONDS))
+    .option("--budget <usd>", "limit on the cost, with reviewers and children", numberFrom(0.000001, 1_000_000))
+    .option("--deadline <duration>", "limit on the whole time, such as 30m (default: 4h)", duration)
     .option("--tool <name>", "the agent CLI: claude-code, codex, or one from the config", nonEmpty)
     .option("--tier <name>", "a list of tools from the config, tried in order", nonEmpty)
     .option("--model <name>", "the model to ask the tool for", nonEmpty)

@@ -51,7 +51,7 @@ export function addSession(program: Command, act: Act): void {
     .action(act(clean));
 }
 
-export function idFrom(argument: string | undefined, flag: string | undefined): string {
+function idFrom(argument: string | undefined, flag: string | undefined): string {
   const ids = new Set([argument, flag].filter((given) => given !== undefined).map(resolveId));
   const [id] = ids;
   if (id === undefined) throw new UserError("No session was named.", "Give its id. `csa session list` shows them.");

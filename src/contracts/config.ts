@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DURATION_FORMS, secondsOf } from "./duration.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "./limits.ts";
 
 const word = z.string().min(1);
@@ -7,6 +8,14 @@ const positive = z.int().positive();
 
 const choiceSchema = z.strictObject({ tool: word, model: word.optional(), effort: word.optional() });
 
+const dollars = z.number().nonnegative();
+
+const priceSchema = z.strictObject({
+  input: dollars,
+  cached: dollars.optional().describe("For input read from a cache. As for other input if absent"),
+  output: dollars,
+});
+
 const toolSchema = z.strictObject({
   command: words.min(1).optional().describe("The program and its arguments. A built-in tool adds its own after them"),
   family: word.optional().describe("Who makes its model. A reviewer is taken from another family where possible"),
@@ -14,12 +23,19 @@ const toolSchema = z.strictObject({
   mcp: z.boolean().default(false).describe("Keep the user's MCP servers on"),
   model: word.optional(),
   effort: word.optional(),
+  price: priceSchema.optional().describe("US dollars for a million tokens, for a tool that reports no cost"),
 });
 
 const runSchema = z.strictObject({
   tool: word.default("auto"),
   attempts: positive.max(MAX_ATTEMPTS).default(3),
   timeout: z.number().positive().max(MAX_SECONDS).default(7200).describe("Seconds, for each attempt and each check"),
+  budget: z.number().positive().optional().describe("US dollars for a dispatch, with its reviewers and children"),
+  deadline: z
+    .union([z.string(), z.number()])
+    .refine((duration) => secondsOf(duration) !== undefined, `must be ${DURATION_FORMS}`)
+    .default("4h")
+    .describe("The time for a dispatch, with its reviewers and children"),
   max_depth: positive.max(10).default(2),
   jobs: positive.max(256).default(4).describe("Agents at once for this user, and as many checks"),
   gate: words.default([]).describe("Commands that every Layer 1 change must pass"),
@@ -66,3 +82,5 @@ export type Config = z.infer<typeof configSchema>;
 
 /** A tool with the model and effort to ask it for: one entry of a tier. */
 export type Choice = z.infer<typeof choiceSchema>;
+
+export type Price = z.infer<typeof priceSchema>;

@@ -19,6 +19,7 @@ export const REASON_CODES = [
   "review_split",
   "agent_failed",
   "timeout",
+  "budget_exceeded",
   "cancelled",
   "interrupted",
   "unsaved_edit",

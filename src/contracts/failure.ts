@@ -1,7 +1,7 @@
 /** Why a tool gave up, as told by its own typed events. What an agent prints is never the source. */
 export interface ToolFailure {
-  /** `forgotten`: the tool no longer has the conversation that it was asked to resume. */
-  kind: "login" | "quota" | "provider" | "context" | "forgotten" | "other";
+  /** `forgotten`: the tool no longer has the conversation that it was asked to resume. `budget`: it stopped at the cost it was given. */
+  kind: "login" | "quota" | "provider" | "context" | "forgotten" | "budget" | "other";
   message: string;
 }
 

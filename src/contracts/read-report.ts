@@ -11,7 +11,7 @@ export interface AcceptedReport {
   tables: string[];
 }
 
-export interface RefusedReport {
+interface RefusedReport {
   refusal: { code: "report_missing" | "report_invalid" | "nonce_mismatch"; message: string };
 }
 

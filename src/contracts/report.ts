@@ -16,7 +16,7 @@ function anyCase<const Word extends string>(choices: readonly [Word, ...Word[]])
   return z.preprocess(spelled, z.enum(choices));
 }
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   severity: anyCase(["critical", "high", "medium", "low"]).describe("All but low block"),
   file: z.string().optional(),
   line: amount.optional(),

@@ -22,6 +22,8 @@ const runRequestSchema = z.strictObject({
   unconfined: z.boolean().optional(),
   attempts: z.int().positive().max(MAX_ATTEMPTS).optional(),
   timeout: z.number().positive().max(MAX_SECONDS).optional(),
+  budget: z.number().positive().optional(),
+  deadline: z.number().positive().max(MAX_SECONDS).optional(),
   tool: word.optional(),
   tier: word.optional(),
   model: word.optional(),

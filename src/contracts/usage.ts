@@ -1,3 +1,5 @@
+import type { Price } from "./config.ts";
+
 /** What agents consumed. A figure that no tool reported is absent, never guessed. */
 export interface Usage {
   /** All input, cached or not. */
@@ -27,4 +29,12 @@ export function usageSince(earlier: Usage, reported: Usage, runningTotals: reado
     if (now !== undefined && now >= before) share[figure] = now - before;
   }
   return share;
+}
+
+/** With the cost that the user's price gives, where the tool reported tokens and no cost. */
+export function priced(usage: Usage, price: Price | undefined): Usage {
+  const { input_tokens: input, cached_tokens: cached = 0, output_tokens: output = 0 } = usage;
+  if (!price || usage.cost_usd !== undefined || input === undefined) return usage;
+  const perMillion = (input - cached) * price.input + cached * (price.cached ?? price.input) + output * price.output;
+  return { ...usage, cost_usd: perMillion / 1e6 };
 }

@@ -1,7 +1,7 @@
 import type { SessionJson } from "../contracts/session-json.ts";
 import { count, ends, head, oneLine, some } from "../system/text.ts";
 
-export const BRIEF_BYTES = 1500;
+const BRIEF_BYTES = 1500;
 
 /** A line that is shortened to fit. Where there is not room for all, heavier lines keep more. */
 interface Line {

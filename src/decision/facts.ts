@@ -5,7 +5,7 @@ import type { Review } from "../contracts/review.ts";
 
 /** All that is known about one attempt. */
 export interface Facts {
-  /** Why it was cut short, if it was: `timeout`, `cancelled` or `interrupted`. */
+  /** Why it was cut short, if it was: `timeout`, `budget_exceeded`, `cancelled` or `interrupted`. */
   stopped?: Reason;
   /** How the agent failed, if it did. It matters only when there is no report. */
   crash?: string;

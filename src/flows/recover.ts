@@ -4,7 +4,7 @@ import { escalate } from "../contracts/decision.ts";
 import type { Decided } from "../session/events.ts";
 import { recordFile, SESSION_LOCK } from "../session/paths.ts";
 import { Recorder } from "../session/record.ts";
-import { close, siteOf } from "../session/turn.ts";
+import { close, turnOf } from "../session/turn.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { abandonedLocks, tryLock } from "../system/lock.ts";
 import { findSandbox } from "../system/sandbox/find.ts";
@@ -41,7 +41,7 @@ async function recoverSession(record: Recorder): Promise<void> {
       reopenRepository(session),
       findSandbox(session.task.config.sandbox.enabled),
     ]);
-    await rescue({ record, site: siteOf(record, { repository, sandbox, signal: shutdown.signal }) });
+    await rescue(turnOf(record, { repository, sandbox, signal: shutdown.signal }));
     const { move, work: approved } = session;
     if (
       move &&

@@ -9,7 +9,7 @@ import type { Variables } from "../contracts/evidence.ts";
 import type { ToolFailure } from "../contracts/failure.ts";
 import { findReport, type ReportReading } from "../contracts/read-report.ts";
 import type { Reply } from "../contracts/request.ts";
-import { type Usage, usageSince } from "../contracts/usage.ts";
+import { priced, type Usage, usageSince } from "../contracts/usage.ts";
 import { list, lstat, realPath, remove, write } from "../system/files.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
@@ -53,7 +53,7 @@ export interface Attempt {
 /** Letters and digits that a model copies without a slip. */
 const newNonce = customAlphabet("23456789abcdefghjkmnpqrstuvwxyz", 20);
 
-export async function runAttempt({ record, site }: Turn, assignment: Assignment): Promise<Attempt> {
+export async function runAttempt({ record, site, budget }: Turn, assignment: Assignment): Promise<Attempt> {
   const { job, number, tool, workspace, resume } = assignment;
   const { id, depth, parent } = record.session;
   const { sessionDir, reportPath, fallback, channel } = clearSessionDir(assignment.sessionDir, number);
@@ -68,9 +68,16 @@ export async function runAttempt({ record, site }: Turn, assignment: Assignment)
     CSA_RESULT_TOML_ATTEMPT_NONCE: nonce,
   };
 
+  let usage: Usage = {};
+  const onUsage = (reported: Usage): boolean => {
+    const before = usage.cost_usd ?? 0;
+    usage = priced(usageSince(resume?.usage ?? {}, reported, tool.adapter?.runningTotals ?? []), tool.price);
+    budget.spend((usage.cost_usd ?? 0) - before);
+    return budget.left > 0;
+  };
   const over = new AbortController();
   const serving = serveRequests(channel, assignment.answer, over.signal);
-  const { ending, usage, model, failure } = await runAgent(site, {
+  const { ending, model, failure } = await runAgent(site, {
     tool,
     workspace,
     sessionDir,
@@ -88,7 +95,9 @@ export async function runAttempt({ record, site }: Turn, assignment: Assignment)
       [CHANNEL_VARIABLE]: channel,
     },
     log: site.openLog(`${job}-${number}`),
+    budget: Number.isFinite(budget.left) ? budget.left : undefined,
     onConversation: assignment.onConversation,
+    onUsage,
     hasReported: () => "report" in findReport([reportPath, fallback], nonce).reading,
   }).finally(() => {
     over.abort();
@@ -99,12 +108,14 @@ export async function runAttempt({ record, site }: Turn, assignment: Assignment)
   if (text !== undefined) write(path.join(kept, "result.toml"), text);
   const message = `${tool.tool} ran out of time after ${site.config.run.timeout} s. Its work so far is kept.`;
   const timeout = ending === "timeout" ? ({ code: "timeout", message } as const) : undefined;
+  const overspent =
+    "refusal" in reading && (failure?.kind === "budget" || budget.left <= 0) ? budget.reason() : undefined;
   return {
-    stopped: site.signal.aborted ? (site.signal.reason as Reason) : timeout,
+    stopped: site.signal.aborted ? (site.signal.reason as Reason) : (timeout ?? overspent),
     reading,
     failure,
     crash: failure && describeFailure(tool, failure),
-    usage: usageSince(resume?.usage ?? {}, usage, tool.adapter?.runningTotals ?? []),
+    usage,
     model,
     variables,
   };

@@ -31,5 +31,5 @@ export function recordDispatch(
 
 function titleOf(text: string): string {
   const start = text.slice(0, 4000);
-  return head(oneLine(redact(/^[^\w\n]*objective\W*(.+)/im.exec(start)?.[1] ?? start)), 80);
+  return head(oneLine(redact(/^[^\w\n]*objective\W*(.+)/im.exec(start)?.[1] ?? /\w.*/.exec(start)?.[0] ?? start)), 80);
 }

@@ -9,7 +9,7 @@ import { type Event, type EventOf, RECORD_VERSION, type Recorded } from "./event
 import { recordFile } from "./paths.ts";
 import { applyEvent, type Session, startSession } from "./session.ts";
 
-export function readEvents(id: string): Recorded[] {
+function readEvents(id: string): Recorded[] {
   // A crash or a full disk can leave part of a line, which stands for an event that never happened.
   return (readText(recordFile(id)) ?? "")
     .split("\n")

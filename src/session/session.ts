@@ -62,7 +62,7 @@ export interface Message {
   reasons: Reason[];
 }
 
-export interface Conversation {
+interface Conversation {
   id: string;
   /** How many of the messages it has had. */
   heard: number;

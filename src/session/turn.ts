@@ -1,6 +1,7 @@
 // A turn is one supervisor's time with a session: from taking its lock to recording the decision.
 import fs from "node:fs";
 import { escalate, type Reason } from "../contracts/decision.ts";
+import { secondsOf } from "../contracts/duration.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { list } from "../system/files.ts";
 import { type Release, tryLock, untilLocksChange } from "../system/lock.ts";
@@ -10,6 +11,7 @@ import { redact } from "../system/secrets.ts";
 import { until } from "../system/until.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Site } from "../workspace/site.ts";
+import { Budget } from "./budget.ts";
 import type { Decided } from "./events.ts";
 import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
 import { type Recorder, readSession } from "./record.ts";
@@ -18,6 +20,7 @@ import { writeResult } from "./result.ts";
 export interface Turn {
   record: Recorder;
   site: Site;
+  budget: Budget;
 }
 
 export interface Setting {
@@ -25,6 +28,8 @@ export interface Setting {
   sandbox: Sandbox;
   /** Aborted with a `Reason`. */
   signal: AbortSignal;
+  /** The parent's. */
+  budget?: Budget;
 }
 
 const CANCELLED: Reason = { code: "cancelled", message: "The session was killed. Its work so far is kept." };
@@ -52,20 +57,27 @@ export async function takeTurn(
   setting: Setting,
   body: (turn: Turn) => Promise<Decided>,
 ): Promise<void> {
-  const { id } = record.session;
+  const { id, task } = record.session;
   const stop = new AbortController();
   const signal = AbortSignal.any([setting.signal, stop.signal]);
   until(sessionPath(id), () => fs.existsSync(wishFile(id, "cancel")) || undefined, signal).then(
     () => stop.abort(CANCELLED),
     () => {},
   );
+  const seconds = secondsOf(task.config.run.deadline) ?? 0;
+  const late: Reason = {
+    code: "timeout",
+    message: `The deadline of ${seconds} s has passed. The work so far is kept.`,
+  };
+  const deadline = setTimeout(() => stop.abort(late), seconds * 1000);
   let ruling: Decided;
   try {
-    ruling = await body({ record, site: siteOf(record, { ...setting, signal }) });
+    ruling = await body(turnOf(record, { ...setting, signal }));
   } catch (error) {
     const reason = signal.aborted ? (signal.reason as Reason) : failure(error);
     ruling = { ...escalate(reason.code, reason.message), by: "runner" };
   }
+  clearTimeout(deadline);
   stop.abort(CANCELLED);
   close(record, ruling);
 }
@@ -74,14 +86,15 @@ export function close(record: Recorder, ruling: Decided): void {
   record.append({ type: "closed", ruling }, writeResult);
 }
 
-export function siteOf(record: Recorder, setting: Setting): Site {
+export function turnOf(record: Recorder, { budget, ...setting }: Setting): Turn {
   const { id, task } = record.session;
   const folder = sessionPath(id, "logs");
   fs.mkdirSync(folder, { recursive: true });
   let last = Math.max(0, ...list(folder).map((name) => Number.parseInt(name, 10) || 0));
   const openLog = (name: string): Log =>
     new Log(sessionPath(id, "logs", `${`${++last}`.padStart(4, "0")}-${name}.log`));
-  return { ...setting, session: id, start: task.start, config: task.config, openLog };
+  const site = { ...setting, session: id, start: task.start, config: task.config, openLog };
+  return { record, site, budget: new Budget(task.config.run.budget, budget) };
 }
 
 function failure(error: unknown): Reason {

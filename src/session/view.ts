@@ -62,8 +62,14 @@ export function viewSession(session: Session): SessionJson {
 
 function nextCommand(session: Session): string {
   const { id, task, parent } = session;
-  const flags = parent ? "" : `${task.land ? " --land" : ""}${session.confinement === "none" ? " --no-sandbox" : ""}`;
-  const followUp = `csa run --session ${id}${flags}`;
+  // These flags hold for one dispatch only.
+  const { budget } = task.config.run;
+  const flags = [
+    task.land && "--land",
+    session.confinement === "none" && "--no-sandbox",
+    budget && `--budget ${budget}`,
+  ];
+  const followUp = [`csa run --session ${id}`, ...(parent ? [] : flags.filter(Boolean))].join(" ");
   if (session.state !== "done") return `csa session wait ${id}`;
   if (isDiscarded(session)) return "csa session list";
   if (session.approval && hasChange(session) && !session.landed) return parent ? followUp : `csa land ${id}`;
@@ -76,6 +82,7 @@ function nextCommand(session: Session): string {
     case "preexisting_failure":
       return parent || !session.work ? followUp : `csa decide ${id} <approve|reject> --reason "<why>"`;
     case "timeout":
+    case "budget_exceeded":
     case "cancelled":
     case "interrupted":
     case "agent_failed":

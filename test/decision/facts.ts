@@ -25,7 +25,7 @@ export const reading = (status = "success") => ({
   report: { result: { status, attempt_nonce: "n", summary: "Done" } },
 });
 
-export const review = (severity = undefined, tree = "tree") => ({
+export const review = (severity, tree = "tree") => ({
   tool: "codex",
   family: "openai",
   sameFamily: false,

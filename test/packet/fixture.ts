@@ -5,7 +5,7 @@ const PROGRAMS =
   "sh bash node python npm npx just make go cargo git grep diff find sort install time yes which env pytest smoke login";
 const PATHS = ["lib", "lib/cart.js", "infra", "tests", "docs", "scripts", "verify.sh", "README.md", "my notes"];
 
-export const around: Surroundings = {
+const around: Surroundings = {
   root: "/srv/web shop",
   // As on macOS, where a program is found in any letter case.
   isProgram: (name) => PROGRAMS.split(" ").includes(name.toLowerCase()),

@@ -1,6 +1,7 @@
 // A second agent's verdict on the measured work.
 import { chooseReviewers } from "../../agents/choose.ts";
 import type { Tool } from "../../agents/tools.ts";
+import type { Reason } from "../../contracts/decision.ts";
 import type { Evidence } from "../../contracts/evidence.ts";
 import { isOutage } from "../../contracts/failure.ts";
 import { readVerdict, type Verdict } from "../../contracts/review.ts";
@@ -21,7 +22,7 @@ import { prepare } from "../../workspace/prepare.ts";
 import { reply } from "../reply.ts";
 import { reviewMaterial } from "./material.ts";
 
-type Opinion = Verdict | { problem: string; outage?: boolean };
+type Opinion = Verdict | { problem: string; outage?: boolean; stopped?: Reason };
 
 /** One try, and one to repair a report that holds no verdict. */
 const REVIEWER_ATTEMPTS = 2;
@@ -30,7 +31,7 @@ export async function review(
   turn: Turn,
   slot: AgentSlot,
   authorFamily: string,
-): Promise<Pick<Facts, "reviews" | "reviewProblem">> {
+): Promise<Pick<Facts, "reviews" | "reviewProblem" | "stopped">> {
   const { site, record } = turn;
   const { evidence, reviews, artifacts } = record.session;
   if (!evidence) throw new Error("There is nothing to review.");
@@ -42,6 +43,7 @@ export async function review(
   const { tool: setting } = site.config.review;
   const problems: string[] = [];
   for (const tool of chooseReviewers(site.config, site.repository.root, authorFamily)) {
+    if (turn.budget.left <= 0) return { reviews: [], stopped: turn.budget.reason() };
     await slot.take();
     record.append({ type: "review_started", tool: tool.tool });
     const workspace = lease(site, "agent");
@@ -61,6 +63,7 @@ export async function review(
       for (const problem of problems) record.append({ type: "noted", note: `Another reviewer took over: ${problem}` });
       return { reviews: [given] };
     }
+    if (opinion.stopped) return { reviews: [], stopped: opinion.stopped };
     problems.push(opinion.problem);
     if (!opinion.outage) break;
   }
@@ -108,11 +111,13 @@ async function ask(turn: Turn, tool: Tool, workspace: Workspace, evidence: Evide
     record.append({ type: "spent", usage });
     if (resume) resume.usage = addUsage(resume.usage, usage);
     site.signal.throwIfAborted();
+    if (stopped?.code === "budget_exceeded") return { problem, stopped };
     if (stopped) return { problem: `The reviewer ${tool.tool} ran out of time.` };
     if ("refusal" in reading && crash) return { problem: `The reviewer ${crash}`, outage: isOutage(failure) };
     const opinion = "report" in reading ? readVerdict(reading.report) : { problem: reading.refusal.message };
     if ("verdict" in opinion) return opinion;
     problem = opinion.problem;
+    if (turn.budget.left <= 0) return { problem, stopped: turn.budget.reason() };
   }
   return { problem: `The reviewer ${tool.tool} gave no verdict. ${problem}` };
 }

@@ -3,6 +3,7 @@ import { type Admitted, type Preview, type Reply, type RunRequest, requestSchema
 import type { Task } from "../../contracts/task.ts";
 import { usageSince } from "../../contracts/usage.ts";
 import { validate } from "../../contracts/validate.ts";
+import type { Budget } from "../../session/budget.ts";
 import type { Decided } from "../../session/events.ts";
 import type { Session } from "../../session/session.ts";
 import type { AgentSlot } from "../../session/slot.ts";
@@ -26,6 +27,7 @@ export class Parent {
   readonly depth: number;
   readonly task: Task;
   readonly site: Site;
+  readonly budget: Budget;
   readonly caller: Caller;
   /** Aborted when the attempt is over, since there is then nobody to work for. */
   readonly signal: AbortSignal;
@@ -38,6 +40,7 @@ export class Parent {
   constructor(turn: Turn, workspace: Workspace, slot: AgentSlot) {
     ({ id: this.id, depth: this.depth, task: this.task } = turn.record.session);
     this.site = turn.site;
+    this.budget = turn.budget;
     this.caller = parentCaller(turn.site, workspace);
     this.signal = AbortSignal.any([turn.site.signal, this.#over.signal]);
     this.#turn = turn;

@@ -60,7 +60,7 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
     for (const note of notes) record.append({ type: "noted", note });
 
     const body = (turn: Turn): Promise<Decided> => workAndLand(turn, caller).finally(same);
-    const setting = { repository, sandbox, signal: parent?.signal ?? shutdown.signal };
+    const setting = { repository, sandbox, signal: parent?.signal ?? shutdown.signal, budget: parent?.budget };
     const finished = takeTurn(record, setting, parent ? (turn) => parent.waitFor(turn, body) : body);
     supervise(finished, locks);
     parent?.track(finished);

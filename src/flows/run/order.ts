@@ -78,7 +78,8 @@ function configOf(request: RunRequest, root: string, parent?: Task): Config {
   if (parent && request.unconfined && config.sandbox.enabled) {
     throw new UserError("An agent cannot loosen confinement.", "Leave out --no-sandbox.");
   }
-  const { attempts = config.run.attempts, timeout = config.run.timeout } = request;
+  const { run } = config;
+  const { attempts = run.attempts, timeout = run.timeout, budget = run.budget, deadline = run.deadline } = request;
   const sandbox = { ...config.sandbox, enabled: config.sandbox.enabled && !request.unconfined };
-  return { ...config, run: { ...config.run, attempts, timeout }, sandbox };
+  return { ...config, run: { ...run, attempts, timeout, budget, deadline }, sandbox };
 }

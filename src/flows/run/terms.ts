@@ -1,5 +1,5 @@
 // What an order asks of the agent, once its parent and the dispatch before it are taken into account.
-import { chooseAuthors } from "../../agents/choose.ts";
+import { chooseAuthors, requireCosts } from "../../agents/choose.ts";
 import type { Scope } from "../../contracts/packet/types.ts";
 import type { Preview } from "../../contracts/request.ts";
 import type { Task } from "../../contracts/task.ts";
@@ -11,6 +11,8 @@ type Terms = Omit<Task, "start">;
 
 export function termsOf({ request, packet, config, repository, parent, earlier }: Order): Terms {
   const stillReadOnly = earlier?.readOnly && packet.scope.allow.length === 0;
+  const tools = chooseAuthors(request, config, repository.root, (earlier ?? parent)?.tools);
+  requireCosts(tools, config, repository.root);
   return {
     scope: earlier ? followUpScope(earlier.scope, packet.scope) : packet.scope,
     inheritedScopes: parent ? [parent.scope, ...parent.inheritedScopes] : [],
@@ -18,7 +20,7 @@ export function termsOf({ request, packet, config, repository, parent, earlier }
     readOnly: Boolean(request.readOnly || parent?.readOnly || stillReadOnly),
     review: Boolean(request.review || earlier?.review),
     land: Boolean(request.land || parent),
-    tools: chooseAuthors(request, config, repository.root, (earlier ?? parent)?.tools),
+    tools,
     config,
   };
 }

@@ -73,6 +73,7 @@ async function attemptUntilDecided(
   for (let attemptsLeft = config.run.attempts - 1; tools[0]; ) {
     const [tool] = tools;
     await seat.slot.take();
+    if (turn.budget.left <= 0) return { decision: "escalate", reasons: [turn.budget.reason(), ...failures] };
     const resumed = record.session.conversation !== undefined;
     const attempt = await runAuthor(turn, { ...seat, tool }, failures).finally(() => seat.slot.give());
     const { tree, unsaved } = await save(turn, seat.workspace);
