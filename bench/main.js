@@ -1,16 +1,21 @@
 // `npm run bench -- [ROW...] [--rounds N]`
 import { Argument, Command, InvalidArgumentError } from "commander";
+import { measureFloods } from "./flood.js";
 import { measure } from "./measure.js";
-import { machine, table } from "./print.js";
+import { machine, markdown, table } from "./print.js";
 import { ROWS } from "./rows.js";
 
 const LEGEND = `Wall time: the median (and range) of interleaved rounds. The ratio is csa's median over the peer's.
 In a task, csa runs confined; sandcastle makes a worktree, runs the agent and the test unconfined, and removes it.`;
 
 const program = new Command("npm run bench --")
-  .addArgument(new Argument("[rows...]", "the rows to time; all by default").choices(ROWS.map(({ name }) => name)))
+  .addArgument(
+    new Argument("[rows...]", "the rows to time; all by default").choices([...ROWS.map(({ name }) => name), "flood"]),
+  )
   .option("--rounds <n>", "timed rounds for each row", wholeNumber)
   .parse();
+
+const wanted = (name) => program.args.length === 0 || program.args.includes(name);
 
 const interrupt = new AbortController();
 process.once("SIGINT", () => interrupt.abort());
@@ -18,12 +23,14 @@ process.once("SIGINT", () => interrupt.abort());
 try {
   const description = await machine();
   const results = [];
-  for (const row of ROWS.filter(({ name }) => program.args.length === 0 || program.args.includes(name))) {
+  for (const row of ROWS.filter(({ name }) => wanted(name))) {
     console.error(`Timing ${row.name}`);
     const [csa, peer] = await measure(row, program.opts().rounds ?? row.rounds, interrupt.signal);
     results.push({ row, csa, peer });
   }
-  console.log(`${table(results)}\n\n${LEGEND}\n${description}.`);
+  if (results.length > 0) console.log(`${table(results)}\n\n${LEGEND}\n`);
+  if (wanted("flood")) console.log(`${markdown(await measureFloods())}\n`);
+  console.log(`${description}.`);
 } catch (error) {
   console.error(interrupt.signal.aborted ? "Interrupted." : `The benchmark stopped: ${error.message}`);
   process.exitCode = 1;

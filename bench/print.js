@@ -7,6 +7,10 @@ export function table(results) {
     const ratio = `${(median(csa) / median(peer)).toFixed(2)}x`;
     return [row.name, row.title, `${csa.length}`, figure(csa), row.peer, figure(peer), ratio];
   });
+  return markdown([head, ...body]);
+}
+
+export function markdown([head, ...body]) {
   const widths = head.map((_, column) => Math.max(...[head, ...body].map((cells) => cells[column].length)));
   return [head, widths.map((width) => "-".repeat(width)), ...body]
     .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)

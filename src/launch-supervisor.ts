@@ -22,7 +22,11 @@ void bundle.exports.serve().then((ranSession) => {
   if (!ranSession || (cachedData && !script.cachedDataRejected)) return;
   // By the end of a session, everything that the next one needs has been compiled.
   process.once("beforeExit", () => {
-    remove(statePath("compiled"));
-    writeWhole(cache, script.createCachedData());
+    try {
+      remove(statePath("compiled"));
+      writeWhole(cache, script.createCachedData());
+    } catch {
+      // Another supervisor is doing the same, or the disk is full. The next start is only slower.
+    }
   });
 });

@@ -1,17 +1,18 @@
 import fs from "node:fs";
-import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
+import { RECOVERY_LOCK, SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { canAccess } from "../system/files.ts";
 import { isAlive } from "../system/identity.ts";
-import { abandonedLocks } from "../system/lock.ts";
+import { abandonedLocks, lockNote } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { until } from "../system/until.ts";
 import { agentChannel, ask } from "./ask.ts";
 
 /** Run before every command, so that none sees a session stuck at running or a landing half done. */
 export async function recoverAbandoned(): Promise<void> {
-  if (canRecover() && abandonedLocks(SESSION_LOCK).length > 0) await ask({ kind: "recover" });
+  const due = (): boolean => abandonedLocks(SESSION_LOCK).length > 0 || lockNote(RECOVERY_LOCK) !== undefined;
+  if (canRecover() && due()) await ask({ kind: "recover" });
 }
 
 export interface Waiting {

@@ -1,4 +1,5 @@
 import { readUntrusted } from "../system/files.ts";
+import { mapStrings } from "../system/json.ts";
 import { redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { parseToml } from "../system/toml.ts";
@@ -19,8 +20,8 @@ export type ReportReading = AcceptedReport | RefusedReport;
 
 export interface FoundReport {
   reading: ReportReading;
-  /** The file as the agent wrote it, but for secrets. */
-  text?: string;
+  /** The file as the agent wrote it. */
+  source?: { file: string; text: string };
 }
 
 /** The first acceptable report at these paths, or else why the first one found is refused. */
@@ -29,7 +30,7 @@ export function findReport(files: readonly string[], nonce: string): FoundReport
     const content = readUntrusted(file, MAX_REPORT_BYTES);
     if (!content) return [];
     if ("problem" in content) return [{ reading: invalid(content.problem) }];
-    return [{ reading: readReport(content.text, nonce), text: redact(content.text) }];
+    return [{ reading: readReport(content.text, nonce), source: { file, text: content.text } }];
   });
   const missing = {
     reading: { refusal: { code: "report_missing", message: `No report was written at ${files[0]}.` } },
@@ -40,11 +41,12 @@ export function findReport(files: readonly string[], nonce: string): FoundReport
 function readReport(text: string, nonce: string): ReportReading {
   const parsed = parseToml(text);
   if (!parsed.ok) return invalid(`it is not TOML. ${parsed.problem}`);
-  const valid = validate(reportSchema, parsed.value);
+  const tables = inLowerCase(parsed.value, 2) as object;
+  const valid = validate(reportSchema, tables);
   if (!valid.ok) return invalid(valid.problem);
   const given = valid.value.result.attempt_nonce;
-  if (given === nonce) return { report: withoutSecrets(valid.value), tables: Object.keys(parsed.value) };
-  const message = `The report's attempt_nonce is "${head(oneLine(given), 80)}", which was not this attempt's nonce.`;
+  if (given === nonce) return { report: mapStrings(valid.value, redact), tables: Object.keys(tables) };
+  const message = `The report's attempt_nonce is "${head(oneLine(redact(given)), 80)}", which was not this attempt's nonce.`;
   return { refusal: { code: "nonce_mismatch", message } };
 }
 
@@ -52,6 +54,12 @@ function invalid(problem: string): RefusedReport {
   return { refusal: { code: "report_invalid", message: `The report was refused: ${redact(problem)}` } };
 }
 
-function withoutSecrets(report: Report): Report {
-  return JSON.parse(JSON.stringify(report, (_key, value) => (typeof value === "string" ? redact(value) : value)));
+/** Keys are read in any letter case, two tables deep. Where both spellings are there, the lower-case one counts. */
+function inLowerCase(data: unknown, depth: number): unknown {
+  if (depth < 0 || typeof data !== "object" || data === null || data instanceof Date) return data;
+  if (Array.isArray(data)) return data.map((item) => (Array.isArray(item) ? item : inLowerCase(item, depth)));
+  const entries = Object.entries(data).filter(
+    ([key]) => key === key.toLowerCase() || !Object.hasOwn(data, key.toLowerCase()),
+  );
+  return Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), inLowerCase(value, depth - 1)]));
 }

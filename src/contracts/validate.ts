@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { head, oneLine } from "../system/text.ts";
+import { head, oneLine, some } from "../system/text.ts";
 import type { Parsed } from "../system/toml.ts";
 
 const MOST_PROBLEMS = 8;
@@ -13,7 +13,10 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown): Parsed<T> {
 
 function describe(issue: z.core.$ZodIssue): string {
   const name = (...more: string[]): string => head(oneLine([...issue.path.map(String), ...more].join(".")), 80);
-  if (issue.code === "unrecognized_keys") return `unknown key ${issue.keys.map((key) => name(key)).join(", ")}`;
+  if (issue.code === "unrecognized_keys") {
+    const hint = issue.keys.some((key) => key !== key.toLowerCase()) ? " (keys are in lower case)" : "";
+    return `unknown key ${some(issue.keys.map((key) => name(key)))}${hint}`;
+  }
   if (issue.code === "custom") return `${name()} ${issue.message}`;
   if (issue.input === undefined) return `${name()} is missing`;
   const found = typeof issue.input === "string" ? ` (found "${head(oneLine(issue.input), 60)}")` : "";

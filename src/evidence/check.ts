@@ -4,6 +4,7 @@ import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
 import { isWithin, lstat, readUntrusted, realPath } from "../system/files.ts";
+import { reveal } from "../system/secrets.ts";
 import { expandHome } from "../system/state.ts";
 import { shellWord } from "../system/text.ts";
 import { placeFiles } from "../workspace/files.ts";
@@ -26,7 +27,9 @@ export function listChecks({ doneWhen, config, start }: Task, gated: boolean): C
     criterion.kind === "command" || criterion.kind === "file" ? [{ ...criterion, source: "done_when" }] : [],
   );
   const named = (command: string): boolean =>
-    own.some((check) => check.kind === "command" && check.exitCode === 0 && check.command.trim() === command.trim());
+    own.some(
+      (check) => check.kind === "command" && check.exitCode === 0 && reveal(check.command).trim() === command.trim(),
+    );
   const gate = (gated ? config.run.gate : []).filter((command) => !named(command));
   const markers = `! git --literal-pathspecs grep -nE '^(<{7}|>{7}) ' -- ${start.conflicts.map(shellWord).join(" ")}`;
   return [
@@ -90,7 +93,7 @@ async function runCheck(
   { network, variables }: { network: "host" | "private"; variables?: Variables },
 ): Promise<Outcome> {
   // A manager may well spell out the path of its own checkout, where the change is not.
-  const here = (text: string): string => rebased(text, site.repository.root, workspace.root);
+  const here = (text: string): string => rebased(reveal(text), site.repository.root, workspace.root);
   if (check.kind === "file")
     return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables) };
   const { exitCode } = check;
@@ -125,7 +128,7 @@ function checkFile(root: string, check: FileCriterion, variables: Variables | un
   if (check.expect !== "contains") return undefined;
   const read = readUntrusted(target, MAX_SEARCHED_BYTES);
   if (read && "problem" in read) return `does not hold: ${read.problem}.`;
-  return read?.text.includes(check.content) ? undefined : "does not hold: the text is not in the file.";
+  return read?.text.includes(reveal(check.content)) ? undefined : "does not hold: the text is not in the file.";
 }
 
 function rebased(text: string, from: string, to: string): string {

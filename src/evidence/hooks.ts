@@ -1,8 +1,9 @@
 import path from "node:path";
 import type { HookFailure, Work } from "../contracts/evidence.ts";
-import { lstat, write } from "../system/files.ts";
+import { lstat, readText, write } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { findProgram } from "../system/programs.ts";
+import { head, oneLine } from "../system/text.ts";
 import { placeFiles } from "../workspace/files.ts";
 import { commitMessage, makeWork } from "../workspace/objects.ts";
 import type { Workspace } from "../workspace/pool.ts";
@@ -50,7 +51,8 @@ export async function commitWithHooks(site: Site, workspace: Workspace, hooked: 
   if (failure) {
     // Git writes this file only once pre-commit has passed.
     const pastPreCommit = lstat(path.join(workspace.root, ".git/COMMIT_EDITMSG")) !== undefined;
-    if (pastPreCommit || hooked.named) return { output: failure, preexisting: false };
+    if (pastPreCommit) return { output: `${failure}\n${aboutMessage(readText(messageFile))}`, preexisting: false };
+    if (hooked.named) return { output: failure, preexisting: false };
     await prepare(site, workspace, { files: base, head: base });
     return { output: failure, preexisting: (await run(PRE_COMMIT, false)).failure !== undefined };
   }
@@ -65,4 +67,8 @@ export async function commitWithHooks(site: Site, workspace: Workspace, hooked: 
   ]);
   // Made again, so that it is one commit on the base whatever a post-commit hook did.
   return makeWork(repository, { tree, parent: base, message });
+}
+
+function aboutMessage(message = ""): string {
+  return `It is the message that was refused, "${head(oneLine(message), 200)}". That comes from the last commit (\`git commit --amend\` changes it), or from the summary if there is none.`;
 }

@@ -3,6 +3,7 @@ import type { CheckResult, Evidence, Variables, Work } from "../contracts/eviden
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
 import { isWithin, readUntrusted } from "../system/files.ts";
+import { reveal } from "../system/secrets.ts";
 import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
@@ -46,7 +47,7 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
 
   const { files } = measured.work.change;
   const hooks = findHooks(site.repository);
-  const commands = checks.flatMap((check) => (check.kind === "command" ? [check.command] : []));
+  const commands = checks.flatMap((check) => (check.kind === "command" ? [reveal(check.command)] : []));
   const read = (file: string): string | undefined => {
     const content = readUntrusted(path.join(site.repository.root, file), MAX_MANIFEST_BYTES);
     return content && "text" in content ? content.text : undefined;

@@ -3,15 +3,18 @@ import type { Cleaned } from "../contracts/request.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession, readSessions } from "../session/record.ts";
 import { hasChange, isDiscarded, type Session } from "../session/session.ts";
-import { remove } from "../system/files.ts";
+import { list, remove } from "../system/files.ts";
+import { releaseHeadroom } from "../system/headroom.ts";
 import { tryLock } from "../system/lock.ts";
+import { statePath } from "../system/state.ts";
 import { forget } from "../workspace/objects.ts";
 import { removeIdleWorkspaces, reservedBy } from "../workspace/pool.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Removes idle workspaces, and the sessions older than this that hold no work which exists nowhere else. */
+/** Removes idle workspaces and caches, and the sessions older than this that hold no work which exists nowhere else. */
 export async function clean(days: number): Promise<Cleaned> {
+  releaseHeadroom();
   const cleaned: Cleaned = { removed: [], kept: [], workspaces: 0 };
   const old = ({ state, updatedAt }: Session): boolean =>
     state === "done" && Date.parse(updatedAt) <= Date.now() - days * DAY_MS;
@@ -27,7 +30,11 @@ export async function clean(days: number): Promise<Cleaned> {
     cleaned[spent ? "removed" : "kept"].push(id);
     release();
   }
-  return { ...cleaned, workspaces: removeIdleWorkspaces() };
+  const workspaces = removeIdleWorkspaces();
+  if (!list(statePath("locks")).some((name) => /^(session|checkout)-/.test(name))) {
+    for (const spare of ["caches", "views"]) remove(statePath(spare));
+  }
+  return { ...cleaned, workspaces };
 }
 
 function holdsWork(session: Session): boolean {

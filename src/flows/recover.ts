@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import { escalate } from "../contracts/decision.ts";
 import type { Decided } from "../session/events.ts";
-import { recordFile, SESSION_LOCK } from "../session/paths.ts";
+import { RECOVERY_LOCK, recordFile, SESSION_LOCK } from "../session/paths.ts";
 import { Recorder } from "../session/record.ts";
 import { close, turnOf } from "../session/turn.ts";
 import { messageOf, UserError } from "../system/errors.ts";
-import { abandonedLocks, tryLock } from "../system/lock.ts";
+import { releaseHeadroom } from "../system/headroom.ts";
+import { abandonedLocks, tryLock, withLock } from "../system/lock.ts";
 import { findSandbox } from "../system/sandbox/find.ts";
 import { sweep } from "../system/sweep.ts";
 import { userCaller } from "../workspace/caller.ts";
@@ -17,6 +18,13 @@ import { shutdown } from "./supervise.ts";
 
 /** `also` names a session that is not done, should its lock have been lost. */
 export async function recover(also?: string): Promise<null> {
+  // A full disk is a likely cause of death.
+  releaseHeadroom();
+  await withLock([RECOVERY_LOCK], undefined, () => recoverAll(also));
+  return null;
+}
+
+async function recoverAll(also: string | undefined): Promise<void> {
   const ids = new Set([...abandonedLocks(SESSION_LOCK), ...(also ? [also] : [])]);
   const taken = [...ids].map((id) => ({ id, release: tryLock(SESSION_LOCK + id) })).filter(({ release }) => release);
   await Promise.all(taken.map(({ id }) => sweep(`${id}/`)));
@@ -29,7 +37,6 @@ export async function recover(also?: string): Promise<null> {
     }
     release?.();
   }
-  return null;
 }
 
 async function recoverSession(record: Recorder): Promise<void> {

@@ -10,7 +10,8 @@ import type { ToolFailure } from "../contracts/failure.ts";
 import { findReport, type ReportReading } from "../contracts/read-report.ts";
 import type { Reply } from "../contracts/request.ts";
 import { priced, type Usage, usageSince } from "../contracts/usage.ts";
-import { list, lstat, realPath, remove, write } from "../system/files.ts";
+import { list, lstat, realPath, remove, write, writeWhole } from "../system/files.ts";
+import { redact } from "../system/secrets.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
 import { sessionPath } from "./paths.ts";
@@ -60,7 +61,8 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
   const nonce = newNonce();
   const kept = sessionPath(id, "attempts", `${list(sessionPath(id, "attempts")).length + 1}-${job}`);
   const [promptFile, shims] = [path.join(kept, "prompt.md"), path.join(kept, "bin")];
-  write(promptFile, assignment.prompt({ reportPath, nonce, sessionDir }));
+  const prompt = assignment.prompt({ reportPath, nonce, sessionDir });
+  write(promptFile, prompt);
   writeShims(shims, { workspace: workspace.root, channel });
   const variables = {
     CSA_SESSION_DIR: sessionDir,
@@ -104,8 +106,11 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
     return serving;
   });
 
-  const { reading, text } = findReport([reportPath, fallback], nonce);
-  if (text !== undefined) write(path.join(kept, "result.toml"), text);
+  const { reading, source } = findReport([reportPath, fallback], nonce);
+  if (source) write(path.join(kept, "result.toml"), redact(source.text));
+  for (const { file, text } of [{ file: promptFile, text: prompt }, ...(source ? [source] : [])]) {
+    if (redact(text) !== text) writeWhole(file, redact(text));
+  }
   const message = `${tool.tool} ran out of time after ${site.config.run.timeout} s. Its work so far is kept.`;
   const timeout = ending === "timeout" ? ({ code: "timeout", message } as const) : undefined;
   const overspent =

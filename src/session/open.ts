@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import { customAlphabet } from "nanoid";
+import type { Criterion } from "../contracts/packet/types.ts";
 import { write } from "../system/files.ts";
 import { ownIdentity } from "../system/identity.ts";
-import { redact } from "../system/secrets.ts";
+import { mapStrings } from "../system/json.ts";
+import { conceal, redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { type EventOf, RECORD_VERSION } from "./events.ts";
 import { recordFile, resultFile, sessionPath } from "./paths.ts";
@@ -20,13 +22,20 @@ export function recordDispatch(
   const { id } = opening;
   const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
   const file = `packet-${(record?.session.messages.length ?? 0) + 1}.md`;
-  write(sessionPath(id, file), text);
-  const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch } as const;
+  write(sessionPath(id, file), conceal(text));
+  const task = { ...dispatch.task, doneWhen: dispatch.task.doneWhen.map(withoutSecrets) };
+  const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch, task } as const;
   if (!record)
     return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title: titleOf(text) }, dispatched);
   // The earlier result must not be taken for this one's.
   record.append(dispatched, () => fs.rmSync(resultFile(id), { force: true }));
   return record;
+}
+
+/** `kind` and the like are the runner's own words, whatever value a secret has. */
+function withoutSecrets(criterion: Criterion): Criterion {
+  const written = Object.entries(criterion).filter(([key]) => ["text", "command", "path", "content"].includes(key));
+  return { ...criterion, ...mapStrings(Object.fromEntries(written), conceal) };
 }
 
 function titleOf(text: string): string {

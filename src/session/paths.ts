@@ -24,3 +24,6 @@ export function wishFile(id: string, wish: "cancel" | "land"): string {
 }
 
 export const SESSION_LOCK = "session-";
+
+/** Held while the sessions of dead supervisors are being recovered. */
+export const RECOVERY_LOCK = "recovery";

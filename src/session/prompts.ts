@@ -8,6 +8,7 @@ import verdict from "../../prompts/parts/verdict.md?raw";
 import retry from "../../prompts/retry.md?raw";
 import reviewer from "../../prompts/reviewer.md?raw";
 import reviewerRetry from "../../prompts/reviewer-retry.md?raw";
+import { reveal } from "../system/secrets.ts";
 import { sessionPath } from "./paths.ts";
 import type { Message, Session } from "./session.ts";
 
@@ -24,7 +25,7 @@ export function managerMessages(
   heard = 1,
 ): { packet: string; followUps: (Message & { text: string })[] } {
   const read = (message: Message | undefined): string =>
-    message ? fs.readFileSync(sessionPath(id, message.file), "utf8").trim() : "";
+    message ? reveal(fs.readFileSync(sessionPath(id, message.file), "utf8")).trim() : "";
   const followUps = messages.slice(Math.max(1, heard)).map((message) => ({
     ...message,
     text: read(message),

@@ -1,4 +1,5 @@
 import { writeWhole } from "../system/files.ts";
+import { mapStrings } from "../system/json.ts";
 import { oneLine } from "../system/text.ts";
 import { formatToml } from "../system/toml.ts";
 import { authorDir, resultFile } from "./paths.ts";
@@ -52,6 +53,5 @@ export function writeResult(session: Session): void {
     },
   };
   // Managers grep this file, so no text may start a line of its own.
-  const flat = JSON.stringify(tables, (_key, value) => (typeof value === "string" ? oneLine(value) : value));
-  writeWhole(resultFile(session.id), formatToml(JSON.parse(flat)));
+  writeWhole(resultFile(session.id), formatToml(mapStrings(tables, oneLine)));
 }

@@ -2,8 +2,10 @@
 import fs from "node:fs";
 import { escalate, type Reason } from "../contracts/decision.ts";
 import { secondsOf } from "../contracts/duration.ts";
-import { messageOf, UserError } from "../system/errors.ts";
+import { explain, isDiskFull, messageOf, UserError } from "../system/errors.ts";
 import { list } from "../system/files.ts";
+import { releaseHeadroom } from "../system/headroom.ts";
+import { tieLifeline } from "../system/lifeline.ts";
 import { type Release, tryLock, untilLocksChange } from "../system/lock.ts";
 import { Log } from "../system/output.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
@@ -58,6 +60,7 @@ export async function takeTurn(
   body: (turn: Turn) => Promise<Decided>,
 ): Promise<void> {
   const { id, task } = record.session;
+  if (!setting.sandbox.endsDescendants) tieLifeline();
   const stop = new AbortController();
   const signal = AbortSignal.any([setting.signal, stop.signal]);
   until(sessionPath(id), () => fs.existsSync(wishFile(id, "cancel")) || undefined, signal).then(
@@ -74,6 +77,7 @@ export async function takeTurn(
   try {
     ruling = await body(turnOf(record, { ...setting, signal }));
   } catch (error) {
+    if (!signal.aborted) releaseHeadroom();
     const reason = signal.aborted ? (signal.reason as Reason) : failure(error);
     ruling = { ...escalate(reason.code, reason.message), by: "runner" };
   }
@@ -83,7 +87,13 @@ export async function takeTurn(
 }
 
 export function close(record: Recorder, ruling: Decided): void {
-  record.append({ type: "closed", ruling }, writeResult);
+  try {
+    record.append({ type: "closed", ruling }, writeResult);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    releaseHeadroom();
+    record.append({ type: "closed", ruling }, writeResult);
+  }
 }
 
 export function turnOf(record: Recorder, { budget, ...setting }: Setting): Turn {
@@ -98,6 +108,9 @@ export function turnOf(record: Recorder, { budget, ...setting }: Setting): Turn 
 }
 
 function failure(error: unknown): Reason {
-  const fix = error instanceof UserError ? ` ${error.fix}` : "";
-  return { code: "interrupted", message: redact(`The runner could not go on: ${messageOf(error)}${fix}`) };
+  const fix = explain(error)?.fix ?? "";
+  return {
+    code: "interrupted",
+    message: redact(`The runner could not go on: ${messageOf(error).trim().replace(/\.?$/, ".")} ${fix}`.trim()),
+  };
 }

@@ -24,12 +24,18 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 /** A tool that the runner relies on failed, in its own words. The cause lies in the repository or the machine. */
 export class ToolError extends Error {}
 
+export function isDiskFull(error: unknown): boolean {
+  const told =
+    error instanceof ToolError && /No space left on device|Out of diskspace|quota exceeded/.test(error.message);
+  return told || hasCode(error, "ENOSPC", "EDQUOT");
+}
+
 /** The error as the user should see it, or undefined if it is a bug. */
 export function explain(error: unknown): UserError | undefined {
   if (error instanceof UserError) return error;
-  if (error instanceof ToolError) return new UserError(error.message, "Mend what it reports, and try again.");
-  if (hasCode(error, "ENOSPC", "EDQUOT"))
+  if (isDiskFull(error))
     return new UserError(messageOf(error), "Free some space, for example with `csa session clean`.");
+  if (error instanceof ToolError) return new UserError(error.message, "Mend what it reports, and try again.");
   if (!hasCode(error, "EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST")) return undefined;
   return new UserError(
     messageOf(error),

@@ -10,13 +10,14 @@ const TAIL_BYTES = 1024 * 1024;
 const EXCERPT_BYTES = 4000;
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
 const LINE_FEED = 10;
+const OPENING_BRACE = 123;
 
 /** A program's output on disk: its head as it comes, its tail at the end, and no secret's value. */
 export class Log {
   readonly file: string;
   #written = 0;
-  #held: Buffer[] = [];
-  #heldBytes = 0;
+  /** What has not been written yet. */
+  readonly #held = new Gathered();
   #cut = 0;
 
   constructor(file: string) {
@@ -24,17 +25,20 @@ export class Log {
   }
 
   readonly write: Sink = (chunk) => {
-    this.#held.push(chunk);
-    this.#heldBytes += chunk.length;
-    // Only whole lines are written, since a secret split over two writes would not be recognised.
-    if (this.#written >= HEAD_BYTES) this.#drop();
-    else if (chunk.includes(LINE_FEED)) this.#flush(chunk.length - chunk.lastIndexOf(LINE_FEED) - 1);
-    else if (this.#heldBytes > HEAD_BYTES) this.#flush(0);
+    const held = this.#held;
+    held.add(chunk);
+    if (this.#written >= HEAD_BYTES) {
+      if (held.length > 2 * TAIL_BYTES) this.#dropAllButTail();
+    } else if (chunk.includes(LINE_FEED)) {
+      // Whole lines only, since a secret split over two writes would not be recognised.
+      this.#flush(held.length - chunk.length + chunk.lastIndexOf(LINE_FEED) + 1);
+    } else if (held.length > HEAD_BYTES) this.#flush(held.length);
   };
 
   close(): void {
+    this.#dropAllButTail();
     if (this.#cut > 0) this.#append(`\n[${this.#cut} bytes cut here]\n`);
-    this.#flush(0);
+    this.#flush(this.#held.length);
   }
 
   /** Enough of the output to act on. */
@@ -42,20 +46,16 @@ export class Log {
     return printable(ends(readText(this.file) ?? "", EXCERPT_BYTES)).trim();
   }
 
-  #flush(keep: number): void {
-    const held = Buffer.concat(this.#held);
-    this.#append(redact(held.toString("utf8", 0, held.length - keep)));
-    this.#written += held.length - keep;
-    this.#held = [held.subarray(held.length - keep)];
-    this.#heldBytes = keep;
+  #flush(bytes: number): void {
+    this.#append(redact(this.#held.text(bytes)));
+    this.#held.drop(bytes);
+    this.#written += bytes;
   }
 
-  #drop(): void {
-    while (this.#heldBytes - (this.#held[0]?.length ?? 0) >= TAIL_BYTES) {
-      const dropped = this.#held.shift()?.length ?? 0;
-      this.#heldBytes -= dropped;
-      this.#cut += dropped;
-    }
+  #dropAllButTail(): void {
+    const excess = Math.max(0, this.#held.length - TAIL_BYTES);
+    this.#held.drop(excess);
+    this.#cut += excess;
   }
 
   #append(text: string): void {
@@ -69,22 +69,41 @@ export class Log {
 
 /** Parses output as JSON lines, split at line feeds alone. Other lines, and oversized ones, are skipped. */
 export function jsonLines(receive: (value: unknown) => void): Sink {
-  let parts: Buffer[] = [];
-  let bytes = 0;
-  const gather = (part: Buffer): void => {
-    bytes += part.length;
-    if (bytes <= MAX_LINE_BYTES) parts.push(part);
-    else parts = [];
-  };
+  const line = new Gathered();
+  let skipping = false;
   return (chunk) => {
-    let start = 0;
-    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
-      gather(chunk.subarray(start, end));
-      const line = Buffer.concat(parts).toString();
-      const value = line.startsWith("{") ? parseJson(line) : undefined;
+    for (let start = 0; start < chunk.length; ) {
+      const feed = chunk.indexOf(LINE_FEED, start);
+      const end = feed < 0 ? chunk.length : feed;
+      skipping ||= (line.length === 0 && chunk[start] !== OPENING_BRACE) || line.length + end - start > MAX_LINE_BYTES;
+      if (!skipping) line.add(chunk.subarray(start, end));
+      if (feed < 0) return;
+      const value = skipping ? undefined : parseJson(line.text(line.length));
+      line.drop(line.length);
+      skipping = false;
+      start = feed + 1;
       if (value !== undefined) receive(value);
-      [parts, bytes, start] = [[], 0, end + 1];
     }
-    gather(chunk.subarray(start));
   };
+}
+
+/** Bytes in one buffer that is used again and again. */
+class Gathered {
+  length = 0;
+  #buffer = Buffer.alloc(0);
+
+  add(chunk: Buffer): void {
+    const needed = this.length + chunk.length;
+    if (needed > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], 2 * needed);
+    this.length += chunk.copy(this.#buffer, this.length);
+  }
+
+  text(bytes: number): string {
+    return this.#buffer.toString("utf8", 0, bytes);
+  }
+
+  drop(bytes: number): void {
+    this.#buffer.copyWithin(0, bytes, this.length);
+    this.length -= bytes;
+  }
 }

@@ -5,6 +5,7 @@ import net from "node:net";
 import { execa } from "execa";
 import { hasCode } from "./errors.ts";
 
+/** The chunk's memory is reused after the call, so that a flood of output makes no garbage. Copy what is to be kept. */
 export type Sink = (chunk: Buffer) => void;
 
 export interface Pipe {
@@ -14,8 +15,9 @@ export interface Pipe {
   close(): void;
 }
 
-/** More than a pipe can hold, so anything beyond it comes from a process that got away. */
-const MOST_LEFT_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
+/** Enough for the largest pipe, so anything beyond comes from a process that got away. */
+const MOST_LEFT_CHUNKS = 16;
 
 export async function makePipes(files: readonly string[]): Promise<void> {
   const missing = files.filter((file) => !fs.existsSync(file));
@@ -25,11 +27,20 @@ export async function makePipes(files: readonly string[]): Promise<void> {
 export function openPipe(file: string, sink: Sink): Pipe {
   const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   const fd = fs.openSync(file, fs.constants.O_WRONLY);
-  const socket = new net.Socket({ fd: reader, readable: true, writable: false }).on("data", sink);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const pass = (bytes: number): boolean => {
+    sink(buffer.subarray(0, bytes));
+    return true;
+  };
+  const options: net.SocketConstructorOpts & net.ConnectOpts = {
+    fd: reader,
+    writable: false,
+    onread: { buffer, callback: pass },
+  };
+  const socket = new net.Socket(options);
   const close = (): void => {
-    const left = Buffer.allocUnsafe(MOST_LEFT_BYTES);
     try {
-      sink(left.subarray(0, fs.readSync(reader, left)));
+      for (let chunks = 0; chunks < MOST_LEFT_CHUNKS; chunks++) pass(fs.readSync(reader, buffer));
     } catch (error) {
       if (!hasCode(error, "EAGAIN")) throw error;
     } finally {

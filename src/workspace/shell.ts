@@ -28,7 +28,9 @@ export async function runShell(site: Site, workspace: Workspace, shell: Shell): 
   Object.assign(confinement.env, shell.env);
   const { ending, code } = await confinement.run({
     argv: ["/bin/sh", "-c", shell.command],
-    ...(shell.capture ? { stdout: (chunk) => captured.push(chunk), stderr: log.write } : { stdout: log.write }),
+    ...(shell.capture
+      ? { stdout: (chunk) => captured.push(Buffer.from(chunk)), stderr: log.write }
+      : { stdout: log.write }),
   });
   log.close();
   site.signal.throwIfAborted();

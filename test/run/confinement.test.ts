@@ -98,14 +98,13 @@ test("allow and a tool's env let named ones in, and their values stay out of the
     config,
   });
   await plant(p);
-  const { session, ...result } = await p.run();
-  expect(result).toMatchObject({ confinement: sandbox, summary: "Used [NPM_TOKEN]" });
+  const { session, ...result } = await p.run(TASK, "--done-when", '`test "$NPM_TOKEN" = hush-npm-token`');
+  expect(p.prompt()).toContain("hush-npm-token");
+  expect(result).toMatchObject({ outcome: "approve", confinement: sandbox, summary: "Used [NPM_TOKEN]" });
   expect(secrets(p.note("check"))).toEqual(["hush-.aws/credentials", "hush-npm-token", "hush-socket"]);
   expect(secrets(p.note("agent"))).toEqual(["hush-.aws/credentials", "hush-acme-key", "hush-npm-token", "hush-socket"]);
   expect(
-    await p.sh(
-      `cd ~/.local/state/csa-runner/sessions/${session}; grep -rl --exclude-dir=author -e hush-npm -e hush-acme . || true`,
-    ),
+    await p.sh(`cd ~/.local/state/csa-runner/sessions/${session}; grep -rl -e hush-npm -e hush-acme . || true`),
   ).toBe("");
   expect(fs.statSync(`${p.home}/.local/state/csa-runner`).mode & 0o077).toBe(0);
 });

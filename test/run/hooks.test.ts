@@ -92,6 +92,7 @@ test("a refused message is mended by a commit with another", async ({ project })
     author: 'mend; told "Start with fix:" && git commit -qam "fix: double"; say success',
   });
   expect(await p.run(TASK, "--land")).toMatchObject({ outcome: "approve", attempts: 2 });
+  expect(p.prompt("work", 2)).toContain('refused, "Double the number"');
   expect(await p.sh("git log --format=%s")).toBe("fix: double\nStart");
 });
 

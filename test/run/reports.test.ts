@@ -6,6 +6,15 @@ const OUT = '"$CSA_RESULT_TOML_PATH_CONTRACT"';
 test.for([
   ["is missing", "mend", "report_missing", /No report was written at .*result.toml/],
   ["is prose", `echo Finished. > ${OUT}`, "report_invalid", /not TOML/],
+  ["has curly quotes", `finish 'note = “done”'`, "report_invalid", /curly quotes/],
+  ["is fenced", `finish; sed -i '1i \`\`\`toml' ${OUT}`, "report_invalid", /Markdown fence/],
+  ["has a title", `finish; sed -i '1i My report' ${OUT}`, "report_invalid", /title/],
+  [
+    "is nested without end",
+    `finish "key_decisions = $(yes [ | head -50000 | tr -d '\\n')$(yes ] | head -50000 | tr -d '\\n')"`,
+    "report_invalid",
+    /key_decisions/,
+  ],
   ["has an unknown status", "say done", "report_invalid", /result.status.*"done"/],
   [
     "lacks what_was_done",
@@ -39,7 +48,9 @@ test("each attempt has its own nonce and path, and an earlier report does not co
 });
 
 test("a report counts whatever the exit code, letter case and unknown keys", async ({ project }) => {
-  const p = await project({ author: "mend; say Success 'mood = \"fine\"'; exit 5" });
+  const p = await project({
+    author: `mend; say Success 'mood = "fine"'; sed -i 's/^.result/[Result/; s/^risks/RISKS/' ${OUT}; exit 5`,
+  });
   expect((await p.run()).outcome).toBe("approve");
 });
 
@@ -92,7 +103,7 @@ test("the employee's prompt has the whole packet, and about 3 kB around it", asy
   const packet = `${TASK}\nInput: {{nonce}} <b> & $&`;
   const { session } = await p.run(packet);
   expect(p.prompt()).toContain(packet);
-  expect(p.prompt().length - packet.length).toBeLessThan(3400);
+  expect(p.prompt().length - packet.length).toBeLessThan(3300);
   expect(
     Object.fromEntries(
       p

@@ -6,6 +6,7 @@ import { isInstructionFile } from "../../evidence/sensitive.ts";
 import { authorDir } from "../../session/paths.ts";
 import { managerMessages } from "../../session/prompts.ts";
 import type { Turn } from "../../session/turn.ts";
+import { reveal } from "../../system/secrets.ts";
 import { count, head, oneLine } from "../../system/text.ts";
 import { writePatch } from "../../workspace/objects.ts";
 import { allCriteria } from "../criteria.ts";
@@ -38,14 +39,14 @@ export async function reviewMaterial({ site, record }: Turn, evidence: Evidence,
       ...(evidence.checks.length > 0 ? evidence.checks.map(describe) : ["No check was run."]),
     ],
     triggers: session.triggers,
-    criteria: allCriteria(session),
+    criteria: allCriteria(session).map(reveal),
     changed: change.files.length > 0,
     diff: fs.statSync(diffFile).size <= MAX_INLINE_DIFF_BYTES && fs.readFileSync(diffFile, "utf8").trimEnd(),
     diffFile,
     files: change.files.map(oneLine).join("\n"),
     base: site.start.base,
     instructionFiles: change.files.some(isInstructionFile),
-    artifacts: authorDir(session.id, "artifacts"),
+    authorDir: session.artifacts.length > 0 && authorDir(session.id),
   };
 }
 

@@ -66,12 +66,12 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
   const { task, depth, conversation } = session;
   const heard = conversation?.heard ?? 0;
   const messages = managerMessages(session, heard);
-  const gate = task.config.run.gate.map((command) => `\`${command}\``).join(", ");
+  const gate = depth === 1 && !task.readOnly ? task.config.run.gate.map((command) => `\`${command}\``) : [];
   return renderPrompt(heard > 0 ? "retry" : "employee", {
     ...contract,
     ...messages,
     failures,
-    gate,
+    checked: [...(task.doneWhen.length > 0 ? ["DONE WHEN"] : []), ...gate].join(", "),
     workspace: workspace.root,
     base: task.start.base,
     bounds: bounds(session),

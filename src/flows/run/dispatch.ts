@@ -7,9 +7,10 @@ import { SESSION_LOCK, wishFile } from "../../session/paths.ts";
 import { readSession } from "../../session/record.ts";
 import { claim, type Turn, takeTurn } from "../../session/turn.ts";
 import { write } from "../../system/files.ts";
+import { keepHeadroom } from "../../system/headroom.ts";
 import { lock } from "../../system/lock.ts";
 import { findSandbox } from "../../system/sandbox/find.ts";
-import type { Caller } from "../../workspace/caller.ts";
+import type { Caller, View } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
 import { requireIdentity } from "../../workspace/repository.ts";
 import { joinOrLead } from "../join.ts";
@@ -27,6 +28,7 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
   if (request.dryRun) return preview(order);
   const { repository, caller, packet, notes } = order;
   const terms = termsOf(order);
+  keepHeadroom();
   const [view, sandbox] = await Promise.all([
     withView(caller, (seen) => seen),
     parent?.site.sandbox ?? findSandbox(terms.config.sandbox.enabled),
@@ -59,7 +61,7 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
     );
     for (const note of notes) record.append({ type: "noted", note });
 
-    const body = (turn: Turn): Promise<Decided> => workAndLand(turn, caller).finally(same);
+    const body = (turn: Turn): Promise<Decided> => workAndLand(turn, caller, view).finally(same);
     const setting = { repository, sandbox, signal: parent?.signal ?? shutdown.signal, budget: parent?.budget };
     const finished = takeTurn(record, setting, parent ? (turn) => parent.waitFor(turn, body) : body);
     supervise(finished, locks);
@@ -71,10 +73,21 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
   }
 }
 
-async function workAndLand(turn: Turn, caller: Caller): Promise<Decided> {
+async function workAndLand(turn: Turn, caller: Caller, before: View): Promise<Decided> {
   const ruling: Decided = { ...(await work(turn, dispatch)), by: "runner" };
+  if (turn.site.sandbox.name === "none" && caller.repository) await noteOutsideEdits(turn, caller, before);
   if (ruling.decision !== "approve") return ruling;
   turn.record.append({ type: "approved", ruling });
   const { id, task } = turn.record.session;
   return task.land || fs.existsSync(wishFile(id, "land")) ? landApproved(turn, caller, { sameBranch: true }) : ruling;
+}
+
+/** Nothing keeps an unconfined agent in its workspace, and nothing checks what it does outside. */
+async function noteOutsideEdits({ record }: Turn, caller: Caller, before: View): Promise<void> {
+  const now = await withView(caller, (seen) => seen);
+  if (now.tree === before.tree && now.branch === before.branch) return;
+  record.append({
+    type: "noted",
+    note: "Your checkout changed during this unconfined run. If you did not expect that, see `git status`.",
+  });
 }

@@ -11,6 +11,7 @@ import type { Attempt } from "../../session/attempt.ts";
 import { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";
 import { lstat } from "../../system/files.ts";
+import { releaseHeadroom } from "../../system/headroom.ts";
 import { placeFiles } from "../../workspace/files.ts";
 import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
@@ -41,6 +42,13 @@ export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
     // On the host's network the agent's own tests could make the base fail, which would pass for proof.
     if (checksArePrivate(site)) baseline().catch(() => {});
     return await attemptUntilDecided(turn, { workspace, slot, dispatch }, baseline);
+  } catch (error) {
+    if (reservedBy(workspace.slot) === site.session) {
+      releaseHeadroom();
+      // If this fails too the workspace stays reserved, and a follow-up goes on in it.
+      await save(turn, workspace).catch(() => {});
+    }
+    throw error;
   } finally {
     over.abort();
     slot.give();

@@ -1,0 +1,150 @@
+// Faults of the machine and of the agents' tools.
+import fs from "node:fs";
+import { execa } from "execa";
+import { expect } from "vitest";
+import { CSA, TASK, test } from "../support/project.ts";
+
+test("a packet too long for an argument arrives whole, on a stdin that ends", async ({ project }) => {
+  const p = await project();
+  const packet = `${TASK}\nInput:\n${"a line of the log, é\n".repeat(40_000)}The end`;
+  expect((await p.csaWith({ input: packet }, "run", "--prompt-file", "/dev/stdin")).exitCode).toBe(0);
+  expect(p.prompt().includes(packet)).toBe(true);
+});
+
+test("a tool that stays alive after its last event is stopped, and its work is judged", async ({ project }) => {
+  const p = await project();
+  const lingers = `finish; echo '{"type":"result","subtype":"success","is_error":false}'; sleep $FOREVER`;
+  fs.symlinkSync(p.agent("claude", lingers).command[0], `${p.top}/bin/claude`);
+  expect((await p.run(TASK, "--tool", "claude-code")).outcome).toBe("approve");
+  expect(p.sleepers()).toEqual([]);
+});
+
+test("what an agent prints about quotas moves nothing to another tool", async ({ project }) => {
+  const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
+  const prints = `echo 'Quota exceeded: 429' | tee /dev/stderr; echo '{"type":"item.completed","item":{"type":"agent_message","text":"Quota exceeded"}}'; exit 1`;
+  fs.symlinkSync(p.agent("codex", prints).command[0], `${p.top}/bin/codex`);
+  expect(await p.run(TASK, "--tier", "any")).toMatchObject({ outcome: "escalate agent_failed", tool: "codex" });
+});
+
+test("a child inherits its parent's tier and model", async ({ project }) => {
+  const p = await project();
+  const other = p.agent(
+    "other",
+    'if [ "$CSA_DEPTH" = 1 ]; then csa run Help; else echo "$CSA_TOOL $CSA_MODEL" | note child; mend; fi; say success',
+  );
+  p.configure({
+    ...p.config,
+    tools: { ...p.config.tools, other },
+    tiers: { deep: [{ tool: "other", model: "large" }] },
+  });
+  expect((await p.run(TASK, "--tier", "deep")).outcome).toBe("approve");
+  expect(p.note("child")).toBe("other large");
+});
+
+test("the markers of the manager's own tool and session are not inherited", async ({ project }) => {
+  const p = await project({ author: "env | note env; finish" });
+  Object.assign(p.env, {
+    CLAUDECODE: "stale",
+    CLAUDE_CODE_ENTRYPOINT: "stale",
+    CODEX_THREAD_ID: "stale",
+    CSA_SESSION_ID: "stale",
+    CSA_PARENT_SESSION: "stale",
+  });
+  expect((await p.run()).outcome).toBe("approve");
+  expect(p.note("env")).not.toContain("stale");
+});
+
+test("a supervisor that dies as it starts is reported with its own error", async ({ project }) => {
+  const p = await project();
+  p.env.NODE_OPTIONS = `--require ${p.write("../broken.cjs", 'if (/supervisor/.test(process.argv[1])) { console.error("No memory"); process.exit(7); }')}`;
+  expect(await p.csa("run", TASK)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("No memory") });
+});
+
+test("an unconfined agent ends with its supervisor, though no command follows", async ({ project }) => {
+  const p = await project({ author: "mend; sleep $FOREVER" });
+  const id = await p.detach(TASK, "--no-sandbox");
+  await p.until(() => p.sleepers().length > 0);
+  process.kill((await p.json("session", "result", id)).pid, "SIGKILL");
+  await p.until(() => p.sleepers().length === 0);
+  expect(await p.json("session", "result", id)).toMatchObject({
+    outcome: "escalate interrupted",
+    changes: { files: ["lib/double.sh"] },
+  });
+});
+
+test("an unconfined agent's edit to the caller's checkout is told", async ({ project }) => {
+  const p = await project({ author: 'git -C "$CALLER" switch -qc astray; finish' });
+  expect((await p.run(TASK, "--no-sandbox")).notes).toEqual([expect.stringContaining("Your checkout changed")]);
+});
+
+test("the agent starts from the caller's HEAD, whatever the remote's default branch is", async ({ project }) => {
+  const p = await project({ author: "test -f newer && git rev-parse origin/main | note remote && finish" });
+  await p.sh(
+    "git clone -q . ../clone; cd ../clone; git switch -qc feature; touch newer; git add newer; git commit -qm Newer",
+  );
+  expect((await p.run(TASK, "--cd", "../clone")).outcome).toBe("approve");
+  expect(p.note("remote")).toBe(p.start);
+});
+
+test("a retry is told of the last findings alone", async ({ project }) => {
+  const p = await project({
+    author: "echo $CSA_ATTEMPT > lib/round; finish",
+    reviewer: 'object "Finding $(cat lib/round)"',
+  });
+  expect(await p.run(TASK, "--review")).toMatchObject({ outcome: "reject review_findings", attempts: 3 });
+  expect(p.prompt("work", 3).match(/Finding \d/g)).toEqual(["Finding 2"]);
+});
+
+test("an install writes nothing through to the caller's dependencies", async ({ project }) => {
+  const p = await project({
+    author: "echo changed > node_modules/x; finish",
+    config: { run: { copy: ["node_modules"] } },
+  });
+  await p.sh(
+    "mkdir ../shared; echo shared > ../shared/x; ln -s ../shared node_modules; echo node_modules >> .git/info/exclude",
+  );
+  expect((await p.run()).changes.files).toEqual(["lib/double.sh"]);
+  expect(p.read("../shared/x")).toBe("shared\n");
+});
+
+test("a pool keeps no more idle workspaces than its cap", async ({ project }) => {
+  const author = 'if [ "$CSA_DEPTH" -lt 4 ]; then csa run Deeper; fi; finish';
+  const p = await project({ author, config: { run: { jobs: 1, max_depth: 4 } } });
+  expect((await p.run()).outcome).toBe("approve");
+  expect([p.started(), await p.sh("ls ~/.local/state/csa-runner/workspaces/*/agent")]).toEqual([4, "0\n1"]);
+});
+
+/** Runs a script where the state has a small disk of its own. What it prints after each `step` is returned. */
+async function onSmallDisk(p, script) {
+  fs.mkdirSync(`${p.home}/.local`);
+  const disk = ["--dev-bind", "/", "/", "--size", "6000000", "--tmpfs", `${p.home}/.local`];
+  const tools = `csa() { '${CSA}' "$@" 2>&1; echo "exit $?"; }; fill() { cat /dev/zero > ~/.local/filler; }; step() { echo '<step>'; }`;
+  const { stdout } = await execa("bwrap", [...disk, "sh", "-c", `${tools}\n${script}`, "sh", TASK], {
+    cwd: p.root,
+    env: p.env,
+    extendEnv: false,
+  });
+  return stdout.split("<step>");
+}
+
+test("a disk that is full already refuses the run", async ({ project, sandbox: _ }) => {
+  const p = await project();
+  const [refused] = await onSmallDisk(p, 'fill; csa run "$1" --no-sandbox');
+  expect(refused).toMatch(/no space[^]*Free some space[^]*exit 2/);
+  expect(p.started()).toBe(0);
+});
+
+test("when the disk fills up, the work is saved, the truth is told, and the session goes on once there is room", async ({
+  project,
+  sandbox: _,
+}) => {
+  const p = await project({
+    author: 'if [ "$CSA_ATTEMPT" = 1 ]; then mend; cat /dev/zero > ~/.local/filler; fi; say success',
+  });
+  const script = `csa run "$1" --no-sandbox --land; step; fill; csa session clean; step; rm ~/.local/filler
+    csa run --session $(ls ~/.local/state/csa-runner/sessions) --no-sandbox --land`;
+  const [full, cleaned, resumed] = await onSmallDisk(p, script);
+  expect(full).toMatch(/ESCALATE, not landed[^]*Free some space[^]*lib\/double.sh[^]*exit 3/);
+  expect(cleaned).toMatch(/Removed 0 sessions[^]*exit 0/);
+  expect(resumed).toMatch(/APPROVE, landed[^]*exit 0/);
+});
