@@ -1,4 +1,5 @@
-// Builds dist/: a small client, and the supervisor that does the work. CommonJS starts faster than ES modules.
+// Builds dist/: a small client, the supervisor that does the work, and what it loads for an ACP tool.
+// CommonJS starts faster than ES modules.
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
@@ -9,6 +10,7 @@ const { outputFiles, metafile } = await build({
   entryPoints: {
     cli: "src/cli/main.ts",
     supervisor: "src/supervisor.ts",
+    acp: "src/agents/acp/dialogue.ts",
     "launch-supervisor": "src/launch-supervisor.ts",
   },
   outdir: "dist",

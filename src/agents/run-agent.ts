@@ -11,7 +11,8 @@ import { ends, oneLine } from "../system/text.ts";
 import { type Confinement, confine } from "../workspace/confine.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
-import type { News, ToolHome } from "./adapter.ts";
+import { startDialogue } from "./acp/start.ts";
+import type { Call, News, ToolHome } from "./adapter.ts";
 import type { Tool } from "./tools.ts";
 
 export interface AgentRun {
@@ -51,25 +52,29 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let heard: News | undefined;
-  const readEvents = jsonLines((event) => {
-    const news = adapter?.read(event) ?? {};
+  const hear = (news: News): void => {
     if (news.conversation && news.conversation !== (heard?.conversation ?? run.conversation))
       run.onConversation(news.conversation);
     if (news.usage && !run.onUsage(news.usage) && !news.finished) stop.abort();
     if (news.finished !== undefined) clearTimeout(timer);
     if (news.finished) timer = setTimeout(() => run.hasReported() && stop.abort(), LINGER_MS);
     heard = { ...heard, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value !== undefined)) };
-  });
+  };
+  const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, hear) : undefined;
+  dialogue?.over.addEventListener("abort", () => stop.abort());
+  const readEvents = dialogue?.stdout ?? jsonLines((event) => hear(adapter?.read(event) ?? {}));
   const logAndRead = (chunk: Buffer): void => {
     log.write(chunk);
     readEvents(chunk);
   };
-  const { ending, code } = await launch.confinement.run({
-    argv: launch.argv,
-    stdin: run.promptFile,
-    signal: AbortSignal.any([site.signal, stop.signal]),
-    ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
-  });
+  const { ending, code } = await launch.confinement
+    .run({
+      argv: launch.argv,
+      stdin: dialogue?.stdin ?? run.promptFile,
+      signal: AbortSignal.any([site.signal, stop.signal]),
+      ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
+    })
+    .finally(() => dialogue?.close());
   clearTimeout(timer);
   log.close();
 
@@ -79,7 +84,8 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
     const how = code === undefined ? "It was ended by a signal" : `It exited ${code}`;
     return stated ?? { kind: "other", message: `${how}.${output && ` Its output ends: ${output.slice(-600)}`}` };
   };
-  const failure = heard?.failure ?? (code === 0 ? undefined : exited());
+  const endedWell = dialogue ? heard?.finished : code === 0;
+  const failure = heard?.failure ?? (endedWell ? undefined : exited());
   return {
     ending,
     model: heard?.model,
@@ -87,7 +93,10 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   };
 }
 
-function launchOf(site: Site, run: AgentRun): { confinement: Confinement; argv: string[] } | { failure: ToolFailure } {
+function launchOf(
+  site: Site,
+  run: AgentRun,
+): { confinement: Confinement; argv: string[]; call: Call } | { failure: ToolFailure } {
   const { tool, workspace, sessionDir, conversation, writes, budget } = run;
   const { adapter, model, effort, mcp } = tool;
   const confined = site.sandbox.name !== "none";
@@ -103,9 +112,10 @@ function launchOf(site: Site, run: AgentRun): { confinement: Confinement; argv: 
   Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
   try {
     const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
-    const command = adapter?.command({ model, effort, conversation, confined, writes, mcp, budget, ...where });
+    const call = { model, effort, conversation, confined, writes, mcp, budget, ...where };
+    const command = adapter?.command(call);
     Object.assign(env, command?.env);
-    return { confinement, argv: [...tool.command, ...(command?.args ?? [])] };
+    return { confinement, argv: [...tool.command, ...(command?.args ?? [])], call };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { failure: { kind: "other", message: `${error.message} ${error.fix}` } };

@@ -5,6 +5,7 @@ import { UserError } from "../system/errors.ts";
 import { canAccess } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
 import { expandHome } from "../system/state.ts";
+import { acpAdapter } from "./acp/adapter.ts";
 import type { Adapter } from "./adapter.ts";
 import { ADAPTERS } from "./built-in.ts";
 
@@ -14,6 +15,8 @@ export interface Tool extends Choice {
   command: string[];
   /** Absent for a program that only reads a prompt and writes a report. */
   adapter?: Adapter;
+  /** Whether it gets its prompt, and gives its news, by the Agent Client Protocol. */
+  acp: boolean;
   env: string[];
   mcp: boolean;
   price?: Price;
@@ -21,9 +24,10 @@ export interface Tool extends Choice {
 
 /** Undefined if its program is not installed. */
 export function findTool(choice: Choice, config: Config, root: string): Tool | undefined {
-  const adapter = ADAPTERS.find(({ name }) => name === choice.tool);
+  const builtIn = ADAPTERS.find(({ name }) => name === choice.tool);
   const settings = config.tools[choice.tool];
-  const [name = "", ...args] = settings?.command ?? [adapter?.program ?? ""];
+  const [name = "", ...args] = settings?.acp ?? settings?.command ?? [builtIn?.program ?? ""];
+  const adapter = settings?.acp ? acpAdapter(choice.tool, name) : builtIn;
   const program = locate(name, root);
   if (!program) return undefined;
   return {
@@ -33,6 +37,7 @@ export function findTool(choice: Choice, config: Config, root: string): Tool | u
     family: settings?.family ?? adapter?.family ?? choice.tool,
     command: [program, ...args],
     adapter,
+    acp: settings?.acp !== undefined,
     env: settings?.env ?? [],
     mcp: settings?.mcp ?? false,
     price: settings?.price,
@@ -50,8 +55,15 @@ export function toolNames(config: Config): string[] {
 
 /** Refuses a config that names a tool which is neither built in nor defined. */
 export function requireKnownTools(config: Config): void {
-  for (const [name, { command }] of Object.entries(config.tools)) {
-    if (command || ADAPTERS.some((adapter) => adapter.name === name)) continue;
+  for (const [name, { command, acp }] of Object.entries(config.tools)) {
+    // Not in the schema, as each may come from another file.
+    if (command && acp) {
+      throw new UserError(
+        `[tools.${name}] has both command and acp.`,
+        "Keep acp if the program speaks the Agent Client Protocol, and command if it reads its prompt from stdin.",
+      );
+    }
+    if (command || acp || ADAPTERS.some((adapter) => adapter.name === name)) continue;
     throw new UserError(`[tools.${name}] has no command.`, 'Add one, such as command = ["sh", "/path/to/agent.sh"].');
   }
   const inTiers = Object.values(config.tiers).flatMap((tier) => tier.map(({ tool }) => tool));

@@ -18,6 +18,7 @@ const priceSchema = z.strictObject({
 
 const toolSchema = z.strictObject({
   command: words.min(1).optional().describe("The program and its arguments. A built-in tool adds its own after them"),
+  acp: words.min(1).optional().describe("In place of command: a program that speaks the Agent Client Protocol"),
   family: word.optional().describe("Who makes its model. A reviewer is taken from another family where possible"),
   env: words.default([]).describe("Secret-named variables that it needs to log in"),
   mcp: z.boolean().default(false).describe("Keep the user's MCP servers on"),

@@ -9,6 +9,7 @@ const HEAD_BYTES = 2 * 1024 * 1024;
 const TAIL_BYTES = 1024 * 1024;
 const EXCERPT_BYTES = 4000;
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
+const OVERSIZED_START_BYTES = 1024;
 const LINE_FEED = 10;
 const OPENING_BRACE = 123;
 
@@ -67,15 +68,17 @@ export class Log {
   }
 }
 
-/** Parses output as JSON lines, split at line feeds alone. Other lines, and oversized ones, are skipped. */
-export function jsonLines(receive: (value: unknown) => void): Sink {
+/** Parses output as JSON lines, split at line feeds alone. Others are skipped; of an oversized one, the start is told. */
+export function jsonLines(receive: (value: unknown) => void, oversized?: (start: string) => void): Sink {
   const line = new Gathered();
   let skipping = false;
   return (chunk) => {
     for (let start = 0; start < chunk.length; ) {
       const feed = chunk.indexOf(LINE_FEED, start);
       const end = feed < 0 ? chunk.length : feed;
-      skipping ||= (line.length === 0 && chunk[start] !== OPENING_BRACE) || line.length + end - start > MAX_LINE_BYTES;
+      const overflows = line.length + end - start > MAX_LINE_BYTES;
+      if (overflows && !skipping) oversized?.(line.text(Math.min(line.length, OVERSIZED_START_BYTES)));
+      skipping ||= overflows || (line.length === 0 && chunk[start] !== OPENING_BRACE);
       if (!skipping) line.add(chunk.subarray(start, end));
       if (feed < 0) return;
       const value = skipping ? undefined : parseJson(line.text(line.length));

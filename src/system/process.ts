@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Readable } from "node:stream";
 import { execa } from "execa";
 import { nanoid } from "nanoid";
 import { makePipes, openPipe, type Sink } from "./pipe.ts";
@@ -16,14 +17,22 @@ export interface Launch {
   policy: Policy;
   /** A folder for the output pipes, used by one process at a time. */
   pipes: string;
-  /** A file. */
-  stdin?: string;
+  /** A file, or our side of a dialogue. */
+  stdin?: string | Input;
   stdout: Sink;
   /** Joins stdout if absent. */
   stderr?: Sink;
   timeoutSeconds: number;
   signal: AbortSignal;
 }
+
+export interface Input {
+  stream: Readable;
+  /** Asks the program to stop. It gets a moment to do so before any signal. */
+  interrupt(): void;
+}
+
+const INTERRUPT_MS = 2000;
 
 export interface Exit {
   /** The first reason for which it stopped. */
@@ -41,7 +50,9 @@ export async function runProcess(launch: Launch): Promise<Exit> {
   const owner = `${launch.session}/${nanoid(8)}`;
   const command = ["/usr/bin/env", `${OWNER_VARIABLE}=${owner}`, ...launch.argv];
   const [program = "", ...args] = launch.sandbox.wrap(command, launch.policy);
-  const stdin = fs.openSync(launch.stdin ?? "/dev/null", "r");
+  const { stdin: source = "/dev/null" } = launch;
+  const input = typeof source === "string" ? undefined : source;
+  const stdin = typeof source === "string" ? fs.openSync(source, "r") : "pipe";
   const out = openPipe(outFile, launch.stdout);
   const err = launch.stderr && openPipe(errFile, launch.stderr);
   const child = execa(program, args, {
@@ -49,10 +60,11 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     env: launch.env,
     extendEnv: false,
     // execa's types stop at descriptor 9, though it passes any on.
-    stdio: [stdin, out.fd, (err ?? out).fd] as [0, 1, 2],
+    stdio: [stdin, out.fd, (err ?? out).fd] as ["pipe", 1, 2],
     detached: true,
     reject: false,
   });
+  input?.stream.pipe(child.stdin);
 
   let ending: Exit["ending"] = "exited";
   let ended: Promise<void> | undefined;
@@ -62,9 +74,13 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     });
     return ended;
   };
+  let grace: NodeJS.Timeout | undefined;
   const stop = (reason: Exit["ending"]): void => {
-    if (!ended) ending = reason;
-    void end();
+    if (ending !== "exited") return;
+    ending = reason;
+    input?.interrupt();
+    if (input) grace = setTimeout(end, INTERRUPT_MS);
+    else void end();
   };
   const abort = (): void => stop("aborted");
   const timer = setTimeout(stop, launch.timeoutSeconds * 1000, "timeout");
@@ -72,10 +88,11 @@ export async function runProcess(launch: Launch): Promise<Exit> {
 
   const result = await child;
   clearTimeout(timer);
+  clearTimeout(grace);
   launch.signal.removeEventListener("abort", abort);
   if (ended || result.isTerminated || !launch.sandbox.endsDescendants) await end();
   if (child.pid === undefined) (launch.stderr ?? launch.stdout)(Buffer.from(`${result.originalMessage}\n`));
-  fs.closeSync(stdin);
+  if (stdin !== "pipe") fs.closeSync(stdin);
   out.close();
   err?.close();
   return { ending, code: result.exitCode };
