@@ -1,28 +1,45 @@
+import path from "node:path";
 import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
+import { list } from "../system/files.ts";
 
 /** How to start one agent CLI and read its events. The prompt always goes on stdin, and cwd is the workspace. */
 export interface Adapter {
   name: string;
   family: string;
+  /** For a tool that serves many makers' models. */
+  models?: {
+    /** The one that the user chose in the tool's own settings. With no model at all, the tool is not used. */
+    chosen(env: NodeJS.ProcessEnv): string | undefined;
+    familyOf(model: string): string | undefined;
+  };
   /** Looked up on PATH. */
   program: string;
   /** What to tell a user whose login failed. */
   loginAdvice: string;
   /** Secret-named variables that are this tool's login. */
-  login(env: NodeJS.ProcessEnv): string[];
+  login(env: NodeJS.ProcessEnv, model?: string): string[];
   /** Variables by which a running copy of this tool marks its children. No agent or check inherits them. */
   markers: RegExp;
   home(home: string, env: NodeJS.ProcessEnv): ToolHome;
-  command(call: Call): { args: string[]; env: Record<string, string> };
-  /** What one JSON line of stdout says. Later news replaces earlier news, field by field. */
-  read(event: unknown): News;
+  command(call: Call): Command;
+  /** Reads one run: what each JSON line of stdout says. Later news replaces earlier news, field by field. */
+  reader(call: Pick<Call, "model" | "workspace">): (event: unknown) => News;
   /** A failure that the tool states only on stderr, asked when it exited non-zero without a single event. */
   readSilentExit?(stderr: string): ToolFailure | undefined;
+  /** For a tool whose exit code says more than its events. */
+  kindOfExit?(code: number): ToolFailure["kind"] | undefined;
   /** Whether it reports a cost. If not, a budget needs the user's price for its tokens. */
   reportsCost: boolean;
   /** Figures that it reports as totals of the whole conversation. */
   runningTotals: (keyof Usage)[];
+}
+
+export interface Command {
+  args: string[];
+  env: Record<string, string>;
+  /** A file to give it in place of the prompt's. */
+  stdin?: string;
 }
 
 /** The tool's files in the user's home. All paths are absolute. */
@@ -48,6 +65,8 @@ export interface Call {
   conversation?: string;
   workspace: string;
   sessionDir: string;
+  /** An adapter may write files beside it, which a confined agent can only read. */
+  promptFile: string;
   /** More folders that its commands need, such as package caches, for a tool's own sandbox to allow. */
   writable?: string[];
   /** False under `--no-sandbox`, where the tool's own least privilege is all there is. */
@@ -71,4 +90,27 @@ export interface News {
   failure?: ToolFailure | null;
   /** True when the tool says that its turn is over, false when it takes up work again. */
   finished?: boolean;
+  /** The tool will not get over its failure, yet would go on trying. */
+  stuck?: boolean;
+}
+
+/** The settings in a tool's folder: `files` with their blank content, `folders`, and whatever there matches `others`. */
+export function settingsIn(
+  folder: string,
+  { files, folders, others }: { files: Record<string, string>; folders: string[]; others: RegExp },
+): Setting[] {
+  const names = new Set([...Object.keys(files), ...folders, ...list(folder).filter((name) => others.test(name))]);
+  return [...names].map((name) => ({ path: path.join(folder, name), blank: files[name] }));
+}
+
+export type Kinds = [ToolFailure["kind"], RegExp][];
+
+export function kindOf(kinds: Kinds, text: string): ToolFailure["kind"] {
+  return kinds.find(([, pattern]) => pattern.test(text))?.[0] ?? "other";
+}
+
+export function kindOfStatus(httpStatus: number): ToolFailure["kind"] {
+  if (httpStatus === 401 || httpStatus === 403) return "login";
+  if (httpStatus === 402 || httpStatus === 429) return "quota";
+  return httpStatus >= 500 ? "provider" : "other";
 }

@@ -10,16 +10,24 @@ export interface Wishes {
 }
 
 const INSTALL =
-  "Install Claude Code (`npm install -g @anthropic-ai/claude-code`) or Codex (`npm install -g @openai/codex`), or define [tools.NAME] in the config.";
+  "Install one with `npm install -g`: @anthropic-ai/claude-code, @openai/codex, @google/gemini-cli or opencode-ai. Or define [tools.NAME] in the config.";
 
 /** The installed tools that may do the work, in order. `inherited` is the choice of the parent or the earlier dispatch. */
 export function chooseAuthors(wishes: Wishes, config: Config, root: string, inherited?: Choice[]): Choice[] {
   const wanted = candidates(wishes, config, root, inherited);
   const installed = wanted.filter((choice) => findTool(choice, config, root));
   const [first, ...rest] = installed;
-  // A model's name means something to one tool only.
-  if (first) return [{ ...first, model: wishes.model ?? first.model }, ...rest];
-  if (wanted.length === 0) throw new UserError("No agent is installed: neither claude nor codex is on PATH.", INSTALL);
+  if (first) {
+    // A model's name means something to one tool only.
+    const authors = [{ ...first, model: wishes.model ?? first.model }, ...rest];
+    for (const author of authors) requireModel(findTool(author, config, root));
+    requireModel(findTool({ tool: config.review.tool }, config, root));
+    return authors;
+  }
+  if (wanted.length === 0) {
+    const known = ADAPTERS.map(({ program }) => program).join(", ");
+    throw new UserError(`No agent is installed: none of ${known} is on PATH.`, INSTALL);
+  }
   const programs = wanted.map(
     ({ tool }) => config.tools[tool]?.command?.[0] ?? ADAPTERS.find(({ name }) => name === tool)?.program,
   );
@@ -35,6 +43,7 @@ export function chooseReviewers(config: Config, root: string, authorFamily: stri
   const names = tool === "auto" ? toolNames(config) : tool === "none" ? [] : [tool];
   return names
     .flatMap((name) => findTool({ tool: name }, config, root) ?? [])
+    .filter((found) => !lacksModel(found))
     .filter((found) => config.run.budget === undefined || hasCost(found))
     .sort((one, other) => Number(one.family === authorFamily) - Number(other.family === authorFamily));
 }
@@ -52,6 +61,18 @@ export function requireCosts(authors: Choice[], config: Config, root: string): v
     unknown.adapter
       ? `Set price = { input = ..., output = ... }, in dollars for a million tokens, under [tools.${unknown.tool}].`
       : "Choose another tool, or leave the budget out and use --deadline.",
+  );
+}
+
+function lacksModel({ adapter, model }: Tool): boolean {
+  return adapter?.models !== undefined && model === undefined;
+}
+
+function requireModel(tool: Tool | undefined): void {
+  if (!tool || !lacksModel(tool)) return;
+  throw new UserError(
+    `No model is chosen for ${tool.tool}, which would send your code to one of its own choice.`,
+    `Set model = "PROVIDER/MODEL" under [tools.${tool.tool}].`,
   );
 }
 

@@ -1,11 +1,19 @@
 import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
-import type { ToolFailure } from "../contracts/failure.ts";
-import type { Usage } from "../contracts/usage.ts";
-import { list, readText } from "../system/files.ts";
+import { addUsage, type Usage } from "../contracts/usage.ts";
+import { readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import type { Adapter, Call, News, ToolHome } from "./adapter.ts";
+import {
+  type Adapter,
+  type Call,
+  type Command,
+  type Kinds,
+  kindOf,
+  type News,
+  settingsIn,
+  type ToolHome,
+} from "./adapter.ts";
 
 export const claudeCode: Adapter = {
   name: "claude-code",
@@ -18,9 +26,9 @@ export const claudeCode: Adapter = {
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|MESSAGING|PERSONS|SESSION|STARTER)_\w+))$/,
   home,
   command,
-  read,
+  reader,
   reportsCost: true,
-  runningTotals: ["input_tokens", "cached_tokens", "output_tokens", "cost_usd"],
+  runningTotals: [],
 };
 
 function configFolder(userHome: string, env: NodeJS.ProcessEnv): string {
@@ -44,33 +52,28 @@ function login(env: NodeJS.ProcessEnv): string[] {
   return Object.keys(env).filter((name) => patterns.some((pattern) => pattern.test(name)));
 }
 
-const SETTINGS_FOLDERS = ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"];
-
-/** What settings commonly start or import, and an installation in this folder. */
-const OTHER_SETTINGS = /^(?!CLAUDE\.md$).*\.(md|sh|py|[cm]?js|ts)$|^(settings\.local\.json|scripts|local)$/;
+const SETTINGS = {
+  files: { "settings.json": "{}\n", "CLAUDE.md": "" },
+  folders: ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"],
+  // What settings commonly start or import, and an installation in this folder.
+  others: /\.(md|sh|py|[cm]?js|ts)$|^(settings\.local\.json|scripts|local)$/,
+};
 
 function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
   const folder = configFolder(userHome, env);
-  const inside = (name: string): string => path.join(folder, name);
   // It holds the user's MCP servers, and the key of a Console login.
   const account = path.join(env.CLAUDE_CONFIG_DIR ? folder : userHome, ".claude.json");
-  const others = list(folder).filter((name) => OTHER_SETTINGS.test(name));
   return {
     state: [folder],
-    settings: [
-      { path: account, blank: "{}\n" },
-      { path: inside("settings.json"), blank: "{}\n" },
-      { path: inside("CLAUDE.md"), blank: "" },
-      ...[...SETTINGS_FOLDERS, ...others].map((name) => ({ path: inside(name) })),
-    ],
-    credentials: [inside(".credentials.json"), account],
+    settings: [{ path: account, blank: "{}\n" }, ...settingsIn(folder, SETTINGS)],
+    credentials: [path.join(folder, ".credentials.json"), account],
   };
 }
 
 /** Without its own sub-agents, worktrees, schedules and messages to other sessions, which would all escape the runner. */
 const TOOLS = "Bash,Read,Edit,Write,NotebookEdit,Grep,Glob,WebFetch,WebSearch,Skill";
 
-function command(call: Call): { args: string[]; env: Record<string, string> } {
+function command(call: Call): Command {
   const limit = String(Math.ceil(call.timeoutSeconds * 1000));
   const env = {
     // A command is otherwise cut off after two minutes, and a nested `csa run` takes longer.
@@ -90,6 +93,8 @@ function command(call: Call): { args: string[]; env: Record<string, string> } {
       call.model ? ["--model", call.model] : [],
       call.effort ? ["--effort", call.effort] : [],
       call.conversation ? ["--resume", call.conversation] : [],
+      // It counts this run alone, even when it resumes a conversation.
+      call.budget === undefined ? [] : ["--max-budget-usd", String(call.budget)],
       call.mcp ? [] : ["--strict-mcp-config"],
       ["--settings", JSON.stringify(settings), "--tools", TOOLS, "--add-dir", call.sessionDir],
       permissions(call),
@@ -107,19 +112,50 @@ function permissions({ confined, writes }: Call): string[] {
   return ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(csa *)", "--disallowedTools", "Edit(/**)"];
 }
 
-const modelUsageSchema = z.object({
-  inputTokens: z.number(),
-  outputTokens: z.number(),
-  cacheReadInputTokens: z.number().default(0),
-  cacheCreationInputTokens: z.number().default(0),
-});
+const modelUsageSchema = z
+  .object({
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    cacheReadInputTokens: z.number().default(0),
+    cacheCreationInputTokens: z.number().default(0),
+    costUSD: z.number().optional(),
+  })
+  .transform(
+    (model): Usage => ({
+      input_tokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
+      cached_tokens: model.cacheReadInputTokens,
+      output_tokens: model.outputTokens,
+      cost_usd: model.costUSD,
+    }),
+  );
+
+/** As of the start of a reply, so most of its output is missing. */
+const requestUsageSchema = z
+  .object({
+    input_tokens: z.number(),
+    output_tokens: z.number(),
+    cache_read_input_tokens: z.number().catch(0),
+    cache_creation_input_tokens: z.number().catch(0),
+  })
+  .transform(
+    (request): Usage => ({
+      input_tokens: request.input_tokens + request.cache_read_input_tokens + request.cache_creation_input_tokens,
+      cached_tokens: request.cache_read_input_tokens,
+      output_tokens: request.output_tokens,
+    }),
+  );
 
 const assistantSchema = z.object({
   type: z.literal("assistant"),
   parent_tool_use_id: z.null().optional(),
   /** Set on a message that Claude Code wrote itself, in place of the model's. */
   error: z.string().optional(),
-  message: z.object({ model: z.string(), content: z.array(z.object({ text: z.string().optional() })) }),
+  message: z.object({
+    id: z.string().optional(),
+    model: z.string(),
+    content: z.array(z.object({ text: z.string().optional() })),
+    usage: requestUsageSchema.optional().catch(undefined),
+  }),
 });
 
 const resultSchema = z.object({
@@ -130,8 +166,8 @@ const resultSchema = z.object({
   startup_failure_reason: z.string().nullish(),
   result: z.string().nullish(),
   errors: z.array(z.string()).catch([]),
-  total_cost_usd: z.number().optional().catch(undefined),
-  modelUsage: z.record(z.string(), modelUsageSchema).catch({}),
+  /** `usage` leaves out side requests, and `modelUsage` holds earlier runs, but for those that were killed. */
+  model_usage_since_last_result: z.record(z.string(), modelUsageSchema).catch({}),
 });
 
 const eventSchema = z.discriminatedUnion("type", [
@@ -140,25 +176,43 @@ const eventSchema = z.discriminatedUnion("type", [
   resultSchema,
 ]);
 
-function read(line: unknown): News {
-  const event = eventSchema.safeParse(line).data;
-  if (!event) return {};
-  if (event.type === "system") return { conversation: event.session_id, model: event.model, finished: false };
-  if (event.type === "assistant") return readMessage(event);
-  return { ...readUsage(event), ...readFailure(event), finished: true };
+/** Each request counts as it is answered, until a result gives the exact figures in their place. */
+function reader(): (line: unknown) => News {
+  let settled: Usage = {};
+  // By id, since a reply comes as one event for each of its blocks.
+  const requests = new Map<string | undefined, Usage>();
+  return (line) => {
+    const event = eventSchema.safeParse(line).data;
+    if (!event) return {};
+    if (event.type === "system") return { conversation: event.session_id, model: event.model, finished: false };
+    if (event.type === "assistant") {
+      const news = readMessage(event);
+      if (!news.model || !event.message.usage) return news;
+      requests.set(event.message.id, event.message.usage);
+      return { ...news, usage: [...requests.values()].reduce(addUsage, settled) };
+    }
+    const news = { ...readFailure(event), finished: true };
+    const models = Object.values(event.model_usage_since_last_result);
+    if (models.length === 0) return news;
+    settled = models.reduce(addUsage, settled);
+    requests.clear();
+    return { ...news, usage: settled };
+  };
 }
 
-const KINDS: [ToolFailure["kind"], RegExp][] = [
+const KINDS: Kinds = [
   ["login", /^(authentication_failed|oauth_org_not_allowed|cloud_credential_error|account_on_hold)$/],
   ["quota", /^(rate_limit|billing_error)$/],
   ["provider", /^(server_error|overloaded)$/],
+  ["context", /^prompt_too_long$/],
+  ["budget", /^budget_exhausted$/],
+  ["forgotten", /^resume_target_not_found$/],
 ];
 
 function readMessage({ error, message }: z.infer<typeof assistantSchema>): News {
   // It falls back to other models, so the one in `init` may not be the one that worked.
   if (!error) return message.model === "<synthetic>" ? {} : { model: message.model, failure: null };
-  const kind = KINDS.find(([, pattern]) => pattern.test(error))?.[0] ?? "other";
-  return { failure: { kind, message: message.content[0]?.text ?? error } };
+  return { failure: { kind: kindOf(KINDS, error), message: message.content[0]?.text ?? error } };
 }
 
 function readFailure(result: z.infer<typeof resultSchema>): News {
@@ -166,22 +220,6 @@ function readFailure(result: z.infer<typeof resultSchema>): News {
   if (!result.is_error) return { failure: null };
   // Only the message before it names the class.
   if (result.terminal_reason === "api_error") return {};
-  const message = result.errors.join(" ") || result.result || result.subtype;
-  if (result.startup_failure_reason === "resume_target_not_found") return { failure: { kind: "forgotten", message } };
-  return { failure: { kind: result.terminal_reason === "prompt_too_long" ? "context" : "other", message } };
-}
-
-/** From `modelUsage`, because `usage` leaves out side requests and starts again with each result. */
-function readUsage({ modelUsage, total_cost_usd }: z.infer<typeof resultSchema>): News {
-  const models = Object.values(modelUsage);
-  if (models.length === 0) return {};
-  const sum = (figure: keyof z.infer<typeof modelUsageSchema>): number =>
-    models.reduce((total, model) => total + model[figure], 0);
-  const usage: Usage = {
-    input_tokens: sum("inputTokens") + sum("cacheReadInputTokens") + sum("cacheCreationInputTokens"),
-    cached_tokens: sum("cacheReadInputTokens"),
-    output_tokens: sum("outputTokens"),
-    cost_usd: total_cost_usd,
-  };
-  return { usage };
+  const kind = kindOf(KINDS, result.startup_failure_reason ?? result.terminal_reason ?? "");
+  return { failure: { kind, message: result.errors.join(" ") || result.result || result.subtype } };
 }

@@ -4,9 +4,18 @@ import path from "node:path";
 import * as z from "zod";
 import type { ToolFailure } from "../contracts/failure.ts";
 import { UserError } from "../system/errors.ts";
-import { list, readText } from "../system/files.ts";
+import { readText } from "../system/files.ts";
 import { parseToml } from "../system/toml.ts";
-import type { Adapter, Call, News, ToolHome } from "./adapter.ts";
+import {
+  type Adapter,
+  type Call,
+  type Command,
+  type Kinds,
+  kindOf,
+  type News,
+  settingsIn,
+  type ToolHome,
+} from "./adapter.ts";
 
 export const codex: Adapter = {
   name: "codex",
@@ -18,7 +27,7 @@ export const codex: Adapter = {
   markers: /^CODEX_((THREAD|SESSION|TOOL_CALL)_ID|VERSION|CI|SANDBOX(_\w+)?|(MANAGED|APPLY_PATCH)_\w+)$/,
   home,
   command,
-  read,
+  reader: () => read,
   readSilentExit,
   reportsCost: false,
   runningTotals: ["input_tokens", "cached_tokens", "output_tokens"],
@@ -77,33 +86,23 @@ function needsOpenAiKey(config: CodexConfig, env: NodeJS.ProcessEnv): boolean {
   return provider === "openai" || config.model_providers[provider]?.requires_openai_auth === true;
 }
 
-const SETTINGS_FILES = {
-  "config.toml": "",
-  "AGENTS.md": "",
-  "AGENTS.override.md": "",
-  ".env": "",
-  "hooks.json": "{}\n",
+const SETTINGS = {
+  files: { "config.toml": "", "AGENTS.md": "", "AGENTS.override.md": "", ".env": "", "hooks.json": "{}\n" },
+  folders: ["agents", "plugins", "prompts", "rules", "skills"],
+  // Profiles, what settings commonly start or import, and an installation in this folder.
+  others: /\.(toml|md|sh|py|[cm]?js|ts)$|^(hooks|memories|packages)$/,
 };
-const SETTINGS_FOLDERS = ["agents", "plugins", "prompts", "rules", "skills"];
-
-/** Profiles, what settings commonly start or import, and an installation in this folder. */
-const OTHER_SETTINGS = /\.(toml|md|sh|py|[cm]?js|ts)$|^(hooks|memories|packages)$/;
 
 function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
   const folder = codexHome(env, userHome);
-  const inside = (name: string): string => path.join(folder, name);
-  const others = list(folder).filter((name) => OTHER_SETTINGS.test(name) && !(name in SETTINGS_FILES));
   return {
     state: [folder],
-    settings: [
-      ...Object.entries(SETTINGS_FILES).map(([name, blank]) => ({ path: inside(name), blank })),
-      ...[...SETTINGS_FOLDERS, ...others].map((name) => ({ path: inside(name) })),
-    ],
-    credentials: [inside("auth.json"), inside(".credentials.json"), inside(".env")],
+    settings: settingsIn(folder, SETTINGS),
+    credentials: ["auth.json", ".credentials.json", ".env"].map((name) => path.join(folder, name)),
   };
 }
 
-function command(call: Call): { args: string[]; env: Record<string, string> } {
+function command(call: Call): Command {
   const config = readConfig(call.env);
   if (!config) {
     throw new UserError(
@@ -168,7 +167,8 @@ function permissions(call: Call, config: CodexConfig): string[] {
   return [
     ...set("default_permissions", "csa"),
     ...set("permissions.csa", {
-      filesystem: { ":root": "read", ...Object.fromEntries(writable) },
+      // The workspace is named even for reading, since it may lie in the temp directory.
+      filesystem: { ":root": "read", [call.workspace]: "read", ...Object.fromEntries(writable) },
       // Without a network, Node cannot talk to its own child processes, which breaks `csa`, hooks and tests.
       network: { enabled: true },
     }),
@@ -207,7 +207,7 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 
 /** `turn.failed` has only a message. Codex writes its start, and the rest may quote the provider. */
-const KINDS: [ToolFailure["kind"], RegExp][] = [
+const KINDS: Kinds = [
   ["login", /^(unexpected status 40[13]|Missing environment variable|Your access token could not be refreshed)/],
   ["quota", /^(unexpected status|exceeded retry limit, last status:) (402|429)/],
   ["quota", /^(You.ve hit your usage limit|You hit your spend cap|Your workspace is out of credits)/],
@@ -225,8 +225,7 @@ function read(line: unknown): News {
   if (event.type === "turn.started") return { finished: false };
   if (event.type === "turn.failed") {
     const { message } = event.error;
-    const kind = KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? "other";
-    return { failure: { kind, message }, finished: true };
+    return { failure: { kind: kindOf(KINDS, message), message }, finished: true };
   }
   if (!event.usage) return { failure: null, finished: true };
   const { input_tokens, cached_input_tokens: cached_tokens, output_tokens } = event.usage;

@@ -56,13 +56,15 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
     if (news.conversation && news.conversation !== (heard?.conversation ?? run.conversation))
       run.onConversation(news.conversation);
     if (news.usage && !run.onUsage(news.usage) && !news.finished) stop.abort();
+    if (news.stuck) stop.abort();
     if (news.finished !== undefined) clearTimeout(timer);
     if (news.finished) timer = setTimeout(() => run.hasReported() && stop.abort(), LINGER_MS);
     heard = { ...heard, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value !== undefined)) };
   };
   const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, hear) : undefined;
   dialogue?.over.addEventListener("abort", () => stop.abort());
-  const readEvents = dialogue?.stdout ?? jsonLines((event) => hear(adapter?.read(event) ?? {}));
+  const read = adapter?.reader(launch.call);
+  const readEvents = dialogue?.stdout ?? jsonLines((event) => hear(read?.(event) ?? {}));
   const logAndRead = (chunk: Buffer): void => {
     log.write(chunk);
     readEvents(chunk);
@@ -70,7 +72,7 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { ending, code } = await launch.confinement
     .run({
       argv: launch.argv,
-      stdin: dialogue?.stdin ?? run.promptFile,
+      stdin: dialogue?.stdin ?? launch.stdin,
       signal: AbortSignal.any([site.signal, stop.signal]),
       ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
     })
@@ -86,18 +88,19 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   };
   const endedWell = dialogue ? heard?.finished : code === 0;
   const failure = heard?.failure ?? (endedWell ? undefined : exited());
+  const kind = code === undefined ? undefined : adapter?.kindOfExit?.(code);
   return {
     ending,
     model: heard?.model,
-    failure: failure && { ...failure, message: ends(oneLine(redact(failure.message)), 1000) },
+    failure: failure && { kind: kind ?? failure.kind, message: ends(oneLine(redact(failure.message)), 1000) },
   };
 }
 
 function launchOf(
   site: Site,
   run: AgentRun,
-): { confinement: Confinement; argv: string[]; call: Call } | { failure: ToolFailure } {
-  const { tool, workspace, sessionDir, conversation, writes, budget } = run;
+): { confinement: Confinement; argv: string[]; stdin: string; call: Call } | { failure: ToolFailure } {
+  const { tool, workspace, sessionDir, promptFile, conversation, writes, budget } = run;
   const { adapter, model, effort, mcp } = tool;
   const confined = site.sandbox.name !== "none";
   const home = adapter?.home(os.homedir(), process.env);
@@ -106,16 +109,21 @@ function launchOf(
     network: "host",
     writable: [sessionDir, ...(home?.state ?? [])],
     readOnly: home?.settings.map(({ path }) => path),
-    login: { variables: [...tool.env, ...(adapter?.login(process.env) ?? [])], files: home?.credentials ?? [] },
+    login: { variables: [...tool.env, ...(adapter?.login(process.env, model) ?? [])], files: home?.credentials ?? [] },
   });
   const { env, caches: writable } = confinement;
   Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
   try {
     const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
-    const call = { model, effort, conversation, confined, writes, mcp, budget, ...where };
+    const call = { model, effort, conversation, confined, writes, mcp, budget, promptFile, ...where };
     const command = adapter?.command(call);
     Object.assign(env, command?.env);
-    return { confinement, argv: [...tool.command, ...(command?.args ?? [])], call };
+    return {
+      confinement,
+      argv: [...tool.command, ...(command?.args ?? [])],
+      stdin: command?.stdin ?? promptFile,
+      call,
+    };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { failure: { kind: "other", message: `${error.message} ${error.fix}` } };

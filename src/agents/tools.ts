@@ -30,11 +30,12 @@ export function findTool(choice: Choice, config: Config, root: string): Tool | u
   const adapter = settings?.acp ? acpAdapter(choice.tool, name) : builtIn;
   const program = locate(name, root);
   if (!program) return undefined;
+  const model = choice.model ?? settings?.model ?? adapter?.models?.chosen(process.env);
   return {
     tool: choice.tool,
-    model: choice.model ?? settings?.model,
+    model,
     effort: choice.effort ?? settings?.effort,
-    family: settings?.family ?? adapter?.family ?? choice.tool,
+    family: settings?.family ?? adapter?.models?.familyOf(model ?? "") ?? adapter?.family ?? choice.tool,
     command: [program, ...args],
     adapter,
     acp: settings?.acp !== undefined,

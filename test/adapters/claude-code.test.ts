@@ -1,7 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { claudeCode } from "../../src/agents/claude-code.ts";
-import { captured, commandOf, homeWith, newsOf, valueOf } from "./support.ts";
+import { captured, commandOf, homeWith, newsOf, readerOf, valueOf } from "./support.ts";
 
 describe("events", () => {
   test("a finished run has no failure, whatever the model and its commands print", () => {
@@ -12,13 +12,25 @@ describe("events", () => {
       failure: null,
       finished: true,
     });
-    expect(captured(claudeCode, "done").filter((event) => claudeCode.read(event).failure)).toEqual([]);
+    expect(captured(claudeCode, "done").filter((event) => readerOf(claudeCode)(event).failure)).toEqual([]);
   });
 
-  test("after a resume, every figure is a total of the conversation", () => {
-    const { usage } = newsOf(claudeCode, "resumed");
-    expect(usage).toMatchObject({ input_tokens: 3000, cached_tokens: 600, output_tokens: 150 });
-    expect(claudeCode.runningTotals).toEqual(Object.keys(usage));
+  test("it stops at its budget, which like its figures counts only the run and not the conversation", () => {
+    expect(newsOf(claudeCode, "resumed-to-budget")).toMatchObject({
+      usage: { input_tokens: 3000, cached_tokens: 600, output_tokens: 150, cost_usd: 0.01272 },
+      failure: { kind: "budget", message: "Reached maximum budget ($0.01)" },
+    });
+  });
+
+  test("before the result, each request counts once however many events it makes", () => {
+    const [first, second] = captured(claudeCode, "resumed-to-budget").filter(({ type }) => type === "assistant");
+    const inputs = [first, first, second].map(readerOf(claudeCode)).map(({ usage }) => usage.input_tokens);
+    expect(inputs).toEqual([1000, 1000, 2000]);
+  });
+
+  test("a second result adds to the first", () => {
+    const result = captured(claudeCode, "done").at(-1);
+    expect([result, result].map(readerOf(claudeCode))[1].usage).toMatchObject({ input_tokens: 4000 });
   });
 
   test("the model is the one that answered, not the one that was asked first", () => {
@@ -47,25 +59,25 @@ describe("events", () => {
 
   test("a sub-agent's failure is not the run's", () => {
     const failed = captured(claudeCode, "status-429").find(({ type }) => type === "assistant");
-    expect(claudeCode.read({ ...failed, parent_tool_use_id: "toolu_1" })).toEqual({});
+    expect(readerOf(claudeCode)({ ...failed, parent_tool_use_id: "toolu_1" })).toEqual({});
   });
 
   test("a result still ends the turn if its figures have changed shape", () => {
-    const result = { ...captured(claudeCode, "done").at(-1), modelUsage: [1], total_cost_usd: "free" };
-    expect(claudeCode.read(result)).toEqual({ failure: null, finished: true });
+    const result = { ...captured(claudeCode, "done").at(-1), model_usage_since_last_result: [1] };
+    expect(readerOf(claudeCode)(result)).toEqual({ failure: null, finished: true });
   });
 
   test.each([null, 7, "text", [], {}, { type: "novel" }, { type: "result" }])("%j says nothing", (event) => {
-    expect(claudeCode.read(event)).toEqual({});
+    expect(readerOf(claudeCode)(event)).toEqual({});
   });
 });
 
 describe("command", () => {
-  test("leaves model, effort and conversation to the tool unless they are set", () => {
-    const flags = ["--model", "--effort", "--resume"];
+  test("leaves model, effort, conversation and budget to the tool unless they are set", () => {
+    const flags = ["--model", "--effort", "--resume", "--max-budget-usd"];
     const values = (call) => flags.map((flag) => valueOf(commandOf(claudeCode, call).args, flag));
-    expect(values({})).toEqual([undefined, undefined, undefined]);
-    expect(values({ model: "m", effort: "high", conversation: "c" })).toEqual(["m", "high", "c"]);
+    expect(values({})).toEqual(flags.map(() => undefined));
+    expect(values({ model: "m", effort: "high", conversation: "c", budget: 0.5 })).toEqual(["m", "high", "c", "0.5"]);
   });
 
   test("gives a command the attempt's time, over the user's settings too", () => {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { codex } from "../../src/agents/codex.ts";
 import { parseToml } from "../../src/system/toml.ts";
-import { captured, commandOf, homeWith, newsOf, valueOf } from "./support.ts";
+import { captured, commandOf, homeWith, newsOf, readerOf, valueOf } from "./support.ts";
 
 const configured = (config) => homeWith({ ".codex/config.toml": config });
 
@@ -19,7 +19,7 @@ describe("events", () => {
       failure: null,
       finished: true,
     });
-    expect(captured(codex, "done").filter((event) => codex.read(event).failure)).toEqual([]);
+    expect(captured(codex, "done").filter((event) => readerOf(codex)(event).failure)).toEqual([]);
   });
 
   test("after a resume, every figure is a total of the conversation", () => {
@@ -29,7 +29,7 @@ describe("events", () => {
   });
 
   test("an error event that it gets over is no failure", () => {
-    expect(captured(codex, "recovered").filter((event) => codex.read(event).failure)).toEqual([]);
+    expect(captured(codex, "recovered").filter((event) => readerOf(codex)(event).failure)).toEqual([]);
   });
 
   test.each([
@@ -63,7 +63,7 @@ describe("events", () => {
   });
 
   test.each([null, 7, "text", [], {}, { type: "novel" }, { type: "turn.failed" }])("%j says nothing", (event) => {
-    expect(codex.read(event)).toEqual({});
+    expect(readerOf(codex)(event)).toEqual({});
   });
 });
 
@@ -95,7 +95,7 @@ describe("command", () => {
   test("unconfined, only a writer may write the workspace", () => {
     const files = (writes) => overrides({ confined: false, writes, writable: ["/cache"] }).permissions.csa.filesystem;
     const always = { ":root": "read", ":tmpdir": "write", "/tmp": "write", "/session": "write", "/cache": "write" };
-    expect(files(false)).toEqual(always);
+    expect(files(false)).toEqual({ ...always, "/ws": "read" });
     expect(files(true)).toEqual({ ...always, "/ws": "write", "/ws/.git": "write" });
   });
 

@@ -14,9 +14,13 @@ export function captured(adapter, run) {
   return lines.map((line) => JSON.parse(line));
 }
 
+export function readerOf(adapter) {
+  return adapter.reader({ model: "acme/large", workspace: "/ws" });
+}
+
 /** All that the runner knows once that run is over. */
 export function newsOf(adapter, run) {
-  return Object.assign({}, ...captured(adapter, run).map((event) => adapter.read(event)));
+  return Object.assign({}, ...captured(adapter, run).map(readerOf(adapter)));
 }
 
 export function homeWith(files = {}) {
@@ -31,7 +35,14 @@ export function homeWith(files = {}) {
 
 export function commandOf(adapter, call = {}) {
   const usual = { workspace: "/ws", sessionDir: "/session", confined: true, writes: true, mcp: false };
-  return adapter.command({ ...usual, timeoutSeconds: 7200, ...call, env: { HOME: homeWith(), ...call.env } });
+  const promptFile = path.join(homeWith({ "prompt.md": call.prompt ?? "Do it" }), "prompt.md");
+  return adapter.command({
+    ...usual,
+    promptFile,
+    timeoutSeconds: 7200,
+    ...call,
+    env: { HOME: homeWith(), ...call.env },
+  });
 }
 
 export function valueOf(args, flag) {

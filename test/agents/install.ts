@@ -5,7 +5,7 @@ import { TOOLS } from "./tools.ts";
 
 export const PACKAGE = path.resolve(import.meta.dirname, "../..");
 
-/** The tools take 700 MB, so they are no dependencies of the package. */
+/** The tools take 1.2 GB, so they are no dependencies of the package. */
 export const INSTALLED = path.join(PACKAGE, ".cache/agents");
 
 export async function setup() {
@@ -13,7 +13,7 @@ export async function setup() {
   const manifest = {
     private: true,
     dependencies: Object.fromEntries(TOOLS.map((tool) => [tool.package, tool.version])),
-    // Claude Code's install script puts its binary in place.
+    // The install scripts of Claude Code and OpenCode put their binaries in place.
     allowScripts: Object.fromEntries(TOOLS.map((tool) => [tool.package, true])),
   };
   fs.rmSync(INSTALLED, { recursive: true, force: true });

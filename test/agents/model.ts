@@ -4,11 +4,12 @@ import { json } from "node:stream/consumers";
 import { formatToml } from "../../src/system/toml.ts";
 
 /** What every reply is said to cost. */
-export const USAGE = { input: 1000, cached: 200, output: 50 };
+export const USAGE = { input: 1000, cached: 200, output: 50, reasoning: 10 };
 
 /**
- * A model on loopback. Each new prompt gets the next of `answers`: shell commands to `run`, and then a `report` to
- * write. Like a real model, it knows the report's path and the nonce only from the prompt.
+ * A model on loopback. Each new prompt gets the next of `answers`: steps to `run`, and then a `report` to write.
+ * A step is a shell command, `{ read: path }` or `{ write: path, text }`. Like a real model, it knows the report's path
+ * and the nonce only from the prompt.
  */
 export async function startModel(wire) {
   const model = {
@@ -16,6 +17,8 @@ export async function startModel(wire) {
     /** One for each prompt: what was asked, the history before it, and what each command printed. */
     turns: [],
     replies: 0,
+    /** If set, the `status`, `headers` and `error` with which every request is refused. */
+    refusal: undefined,
     /** Requests for anything else, to this host or, as the proxy, to another. */
     strays: [],
   };
@@ -34,23 +37,27 @@ export async function startModel(wire) {
     if (poll) return { call: poll };
     if (output !== undefined) turn.outputs.push(output);
     const command = turn.commands[turn.outputs.length];
-    return command ? { call: wire.shell(command) } : { text: "Done." };
+    return command ? { call: callFor(wire, command) } : { text: "Done." };
   }
 
   async function serve(request, response) {
-    if (request.method !== "POST" || request.url.split("?")[0] !== wire.path) {
+    const [path] = request.url.split("?");
+    if (request.method !== "POST" || !wire.path.test(path)) {
       model.strays.push(`${request.method} ${request.url}`);
-      return refuse(response, 404, "No such path");
+      return refuse(response, { status: 404, error: { message: "No such path" } });
     }
-    const asked = wire.read(await json(request), request.headers);
-    if (!asked.key) return refuse(response, 401, "No key was sent");
+    const asked = wire.read(await json(request), request.headers, path);
+    if (!asked.key) return refuse(response, { status: 401, error: { message: "No key was sent" } });
+    if (model.refusal) return refuse(response, model.refusal);
     const events = wire.events({ ...reply(asked), id: ++model.replies, model: asked.model, usage: USAGE });
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    response.end(
+      events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join(""),
+    );
   }
 
   const server = http.createServer((request, response) => {
-    serve(request, response).catch((error) => refuse(response, 400, error.message));
+    serve(request, response).catch(({ message }) => refuse(response, { status: 400, error: { message } }));
   });
   server.on("connect", (request, socket) => {
     model.strays.push(`CONNECT ${request.url}`);
@@ -72,10 +79,17 @@ function commandsFor(answer, prompt) {
   if (!answer) throw new Error("The script has no answer left for this prompt");
   const { run = [], report } = answer;
   const text = formatToml({ ...report, result: { ...report.result, attempt_nonce: last(NONCE, prompt) } });
-  return [...run, `cat > '${last(REPORT_PATH, prompt)}' <<'REPORT'\n${text}REPORT`];
+  return [...run, { write: last(REPORT_PATH, prompt), text }];
 }
 
-function refuse(response, status, message) {
-  response.writeHead(status, { "content-type": "application/json" });
-  response.end(JSON.stringify({ type: "error", error: { type: "error", message } }));
+/** A tool's own file tools are used where it has them. */
+function callFor(wire, step) {
+  if (typeof step === "string") return wire.shell(step);
+  if (step.read) return wire.readFile?.(step.read) ?? wire.shell(`cat '${step.read}'`);
+  return wire.writeFile?.(step.write, step.text) ?? wire.shell(`cat > '${step.write}' <<'TEXT'\n${step.text}TEXT`);
+}
+
+function refuse(response, { status, headers, error }) {
+  response.writeHead(status, { "content-type": "application/json", ...headers });
+  response.end(JSON.stringify({ type: "error", error: { type: "error", code: status, ...error } }));
 }

@@ -1,10 +1,13 @@
+import { chatCompletions } from "./wire/chat-completions.ts";
+import { generateContent } from "./wire/generate-content.ts";
 import { messages } from "./wire/messages.ts";
 import { responses } from "./wire/responses.ts";
 
 /**
  * Every test runs for each entry. `files` and `env` set a user up to talk to the scripted model at `url`, with
  * background traffic and retries off. That user may also have an `mcpServer` (a shell command), and
- * settings that give commands their `ownPath`.
+ * settings that give commands their `ownPath`. `homeVariable` moves the folder `home`, into `movedHome` below the
+ * variable's value.
  */
 export const TOOLS = [
   {
@@ -17,6 +20,7 @@ export const TOOLS = [
     keyVariable: "ANTHROPIC_API_KEY",
     loginCommand: "claude auth login",
     model: "claude-sonnet-5-6",
+    effort: "xhigh",
     reportsCost: true,
     homeVariable: "CLAUDE_CONFIG_DIR",
     home: ".claude",
@@ -45,6 +49,7 @@ export const TOOLS = [
     keyVariable: "OPENAI_API_KEY",
     loginCommand: "codex login",
     model: "gpt-6.1-sol",
+    effort: "xhigh",
     reportsCost: false,
     homeVariable: "CODEX_HOME",
     home: ".codex",
@@ -70,5 +75,71 @@ export const TOOLS = [
         request_max_retries = 0
         stream_max_retries = 0`,
     }),
+  },
+  {
+    name: "gemini",
+    family: "google",
+    package: "@google/gemini-cli",
+    version: "0.72.0",
+    program: "gemini",
+    wire: generateContent,
+    keyVariable: "GEMINI_API_KEY",
+    loginCommand: "Run `gemini`",
+    model: "gemini-2.5-pro",
+    reportsCost: false,
+    homeVariable: "GEMINI_CLI_HOME",
+    home: ".gemini",
+    movedHome: ".gemini",
+    conversations: ".gemini/tmp",
+    storedLogin: ".gemini/oauth_creds.json",
+    settings: [".gemini/settings.json", ".gemini/GEMINI.md", ".gemini/policies/new.toml"],
+    env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url }),
+    files: ({ mcpServer }) => ({
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: "gemini-api-key" } },
+        // With none, it would first ask a model which model to ask.
+        model: { name: "gemini-2.5-flash" },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
+        ...(mcpServer && { mcpServers: { mine: { command: "sh", args: ["-c", mcpServer] } } }),
+      }),
+    }),
+  },
+  {
+    name: "opencode",
+    family: "moonshot",
+    package: "opencode-ai",
+    version: "1.19.5",
+    program: "opencode",
+    wire: chatCompletions,
+    keyVariable: "SCRIPTED_TOKEN",
+    loginCommand: "opencode auth login",
+    model: "scripted/kimi-large",
+    effort: "xhigh",
+    reportsCost: true,
+    homeVariable: "XDG_DATA_HOME",
+    home: ".local/share/opencode",
+    movedHome: "opencode",
+    conversations: ".local/share/opencode",
+    storedLogin: ".local/share/opencode/auth.json",
+    settings: [".config/opencode/opencode.jsonc", ".config/opencode/AGENTS.md", ".config/opencode/plugins/new.js"],
+    // Where it can write its settings, it installs a package among them.
+    env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_LSP_DOWNLOAD: "1", npm_config_offline: "true" }),
+    files: ({ url, mcpServer }) => {
+      const model = { cost: { input: 2, output: 10 }, variants: { xhigh: { reasoningEffort: "xhigh" } } };
+      const scripted = {
+        npm: "@ai-sdk/openai-compatible",
+        options: { baseURL: `${url}/v1`, apiKey: "{env:SCRIPTED_TOKEN}" },
+        models: { "kimi-small": model, "kimi-large": model, "claude-resold": model, unpriced: {} },
+      };
+      const mcp = mcpServer && { mine: { type: "local", command: ["sh", "-c", mcpServer] } };
+      return {
+        ".config/opencode/opencode.jsonc": JSON.stringify({
+          model: "scripted/kimi-small",
+          provider: { scripted },
+          mcp,
+        }),
+      };
+    },
   },
 ];

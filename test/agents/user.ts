@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
@@ -16,6 +17,7 @@ const USERS = path.join(PACKAGE, ".cache/agent-tests");
 export async function newUser({ config = "", ...setup } = {}) {
   fs.mkdirSync(USERS, { recursive: true });
   const root = fs.mkdtempSync(path.join(USERS, "user-"));
+  const temp = fs.mkdtempSync(path.join(os.tmpdir(), "csa-agents-"));
   const [home, repository, bin] = ["my home", "project", "bin"].map((name) => path.join(root, name));
   const write = (name, text) => {
     fs.mkdirSync(path.dirname(path.resolve(home, name)), { recursive: true });
@@ -24,7 +26,7 @@ export async function newUser({ config = "", ...setup } = {}) {
   const read = (name) =>
     fs.existsSync(path.resolve(home, name)) ? fs.readFileSync(path.resolve(home, name), "utf8") : "";
 
-  const env = { HOME: home, PATH: `${bin}:/usr/bin:/bin`, LANG: "C.UTF-8" };
+  const env = { HOME: home, PATH: `${bin}:/usr/bin:/bin`, LANG: "C.UTF-8", TMPDIR: temp };
   const models = {};
   fs.mkdirSync(bin);
   fs.symlinkSync(process.execPath, path.join(bin, "node"));
@@ -37,10 +39,10 @@ export async function newUser({ config = "", ...setup } = {}) {
     const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: "127.0.0.1" };
     Object.assign(env, proxy, tool.env(model.url), { [tool.keyVariable]: `key-for-${tool.name}` });
   }
-  onTestFinished(({ task }) => {
+  onTestFinished(async ({ task }) => {
     for (const model of Object.values(models)) model.close();
-    if (task.result.state === "fail") console.error(`The user's files are kept in ${root}`);
-    else fs.rmSync(root, { recursive: true, maxRetries: 5 });
+    if (task.result.state === "fail") console.error(`The user's files are kept in ${root} and ${temp}`);
+    else for (const folder of [root, temp]) await fs.promises.rm(folder, { recursive: true, maxRetries: 5 });
   });
 
   write(".config/csa-runner/config.toml", config);
@@ -62,5 +64,5 @@ export async function newUser({ config = "", ...setup } = {}) {
     return session;
   }
 
-  return { home, repository, env, models, write, read, run };
+  return { home, repository, temp, env, models, write, read, run };
 }

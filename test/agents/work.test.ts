@@ -9,6 +9,7 @@ const textOf = (history) => history.map(({ text }) => text).join("\n");
 
 describe.each(TOOLS)("$name", (tool) => {
   const task = [...TASK, "--tool", tool.name];
+  const modelId = path.basename(tool.model);
 
   test("does a task, which is approved and lands, with its usage", async () => {
     const user = await newUser();
@@ -24,7 +25,7 @@ describe.each(TOOLS)("$name", (tool) => {
       confinement: expect.not.stringMatching("none"),
     });
     expect(user.read("../project/greeting.txt")).toBe("hello\n");
-    expect(model.turns).toMatchObject([{ model: tool.model, key: `key-for-${tool.name}` }]);
+    expect(model.turns).toMatchObject([{ model: modelId, key: `key-for-${tool.name}` }]);
     expect(model.turns[0].outputs[0]).toContain("committed");
     expect(session.usage).toMatchObject({ input_tokens: 3000, cached_tokens: 600, output_tokens: 150 });
     expect(session.usage.cost_usd > 0).toBe(tool.reportsCost);
@@ -50,7 +51,7 @@ describe.each(TOOLS)("$name", (tool) => {
     expect(first.before.filter(({ from }) => from === "assistant")).toEqual([]);
     expect(textOf(second.before)).toContain("echo hullo > greeting.txt");
     expect(second.prompt).toContain("> hullo");
-    for (const turn of [first, second]) expect(turn).toMatchObject({ model: tool.model, effort: "xhigh" });
+    for (const turn of [first, second]) expect([turn.model, turn.effort]).toEqual([modelId, tool.effort]);
     expect(Object.keys(retried.usage)).toEqual(Object.keys(single.usage));
     for (const [figure, once] of Object.entries(single.usage)) expect(retried.usage[figure]).toBeCloseTo(2 * once, 5);
   });
@@ -112,7 +113,8 @@ describe.each(TOOLS)("$name", (tool) => {
     const user = await newUser();
     const [usual, moved] = [tool.home, "moved"].map((name) => path.join(user.home, name));
     fs.mkdirSync(usual, { recursive: true });
-    fs.renameSync(usual, moved);
+    fs.mkdirSync(moved);
+    fs.renameSync(usual, path.join(moved, tool.movedHome ?? ""));
     user.env[tool.homeVariable] = moved;
     const model = user.models[tool.name];
     model.answers.push(succeeds("echo hullo > greeting.txt"), succeeds(FIX));

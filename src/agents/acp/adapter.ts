@@ -21,7 +21,7 @@ export function acpAdapter(name: string, program: string): Adapter {
       if (call.budget !== undefined) requireMetered(name);
       return { args: [], env: builtIn?.command(call).env ?? {} };
     },
-    read: () => ({}),
+    reader: () => () => ({}),
     // The protocol does not say beforehand whether an agent will.
     reportsCost: false,
     runningTotals: ["cost_usd"],

@@ -1,6 +1,6 @@
 /** Anthropic's Messages API, as far as Claude Code uses it. */
 export const messages = {
-  path: "/v1/messages",
+  path: /^\/v1\/messages$/,
 
   read(body, headers) {
     return {
@@ -18,6 +18,8 @@ export const messages = {
   },
 
   shell: (command) => ({ name: "Bash", input: { command } }),
+  readFile: (file_path) => ({ name: "Read", input: { file_path } }),
+  writeFile: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
 
   events({ id, model, call, text, usage }) {
     const counts = {

@@ -1,6 +1,8 @@
+import { textOf } from "./chat-completions.ts";
+
 /** OpenAI's Responses API, as far as Codex uses it. */
 export const responses = {
-  path: "/v1/responses",
+  path: /^\/v1\/responses$/,
 
   read(body, headers) {
     return {
@@ -40,7 +42,3 @@ export const responses = {
     ];
   },
 };
-
-function textOf(content) {
-  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
-}
