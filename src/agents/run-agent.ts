@@ -42,6 +42,8 @@ export interface AgentEnd extends Pick<Exit, "ending"> {
 
 /** How long a tool may stay alive after it has said that it is finished, and has left its report. */
 const LINGER_MS = 10_000;
+/** A program with no events has only its report to say so, and is given longer, counted from its last output. */
+const QUIET_SECONDS = 20;
 
 export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { tool, log } = run;
@@ -69,15 +71,27 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
     log.write(chunk);
     readEvents(chunk);
   };
+  let quiet = 0;
+  const tick = (): void => {
+    quiet = run.hasReported() ? quiet + 1 : 0;
+    if (quiet > QUIET_SECONDS) stop.abort();
+  };
+  const logOnly = (chunk: Buffer): void => {
+    log.write(chunk);
+    quiet = 0;
+  };
+  if (!adapter) timer = setInterval(tick, 1000);
   const { ending, code } = await launch.confinement
     .run({
       argv: launch.argv,
       stdin: dialogue?.stdin ?? launch.stdin,
       signal: AbortSignal.any([site.signal, stop.signal]),
-      ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: log.write }),
+      ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: logOnly }),
     })
-    .finally(() => dialogue?.close());
-  clearTimeout(timer);
+    .finally(() => {
+      clearTimeout(timer);
+      return dialogue?.close();
+    });
   log.close();
 
   const exited = (): ToolFailure => {

@@ -23,7 +23,7 @@ async function main(): Promise<void> {
     .option("--json", "print the answer as JSON")
     .option("--cd <dir>", "act as if started in this folder")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(printable(text).replace(/^error:/, "csa:")) })
+    .configureOutput({ outputError: (text, write) => write(explainUsage(printable(text))) })
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", EXIT_CODES)
     .exitOverride();
@@ -37,6 +37,14 @@ async function main(): Promise<void> {
   } catch (error) {
     process.exitCode = report(error);
   }
+}
+
+function explainUsage(error: string): string {
+  const dashed = /unknown option '-[^']*\s/.test(error) ? "Put -- before a prompt that starts with a dash.\n" : "";
+  const unquoted = /too many arguments for 'run'/.test(error)
+    ? "Put the prompt, and each --scope glob, in quotes.\n"
+    : "";
+  return error.replace(/^error:/, "csa:") + dashed + unquoted;
 }
 
 function report(error: unknown): number {

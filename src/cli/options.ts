@@ -1,6 +1,8 @@
 import path from "node:path";
 import { InvalidArgumentError } from "commander";
 import { DURATION_FORMS, secondsOf } from "../contracts/duration.ts";
+import { UserError } from "../system/errors.ts";
+import { lstat, realPath } from "../system/files.ts";
 import type { Common } from "./print.ts";
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -27,5 +29,7 @@ export function nonEmpty(text: string): string {
 }
 
 export function workingFolder({ cd }: Common): string {
-  return path.resolve(cd ?? ".");
+  const folder = path.resolve(cd ?? ".");
+  if (lstat(realPath(folder))?.isDirectory()) return folder;
+  throw new UserError(`There is no folder ${folder}.`, "Check the path given to --cd.");
 }

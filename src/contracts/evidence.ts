@@ -52,6 +52,10 @@ export interface Evidence {
   sensitive: string[];
   /** Changed files that are part of the checks themselves. */
   checkFiles: string[];
+  /** Changed files that agents take instructions from. */
+  instructionFiles: string[];
+  /** New links to something that will not land with them. */
+  outwardLinks: string[];
 }
 
 /** A move of the caller's files from one tree to another, and of its HEAD if there is a commit. */

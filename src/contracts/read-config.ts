@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { messageOf, UserError } from "../system/errors.ts";
 import { ifThere } from "../system/files.ts";
+import { reachesFar } from "../system/secrets.ts";
 import { userConfigFile } from "../system/state.ts";
 import { parseToml } from "../system/toml.ts";
 import { type Config, configSchema } from "./config.ts";
@@ -16,13 +17,22 @@ const FIX = "Correct the file. docs/configuration.md lists every key.";
 export function readConfig(root: string): Config {
   const projectFile = path.join(root, "csa.toml");
   const [user, project] = [readTable(userConfigFile()), readTable(projectFile)];
-  if ("sandbox" in project) {
+  const loosening = "sandbox" in project ? "a [sandbox] table" : looseningTool(configSchema.parse(project));
+  if (loosening) {
     throw new UserError(
-      `${projectFile} has a [sandbox] table, and a repository cannot set its own confinement.`,
+      `${projectFile} has ${loosening}, and a repository cannot set its own confinement.`,
       `Move it to ${userConfigFile()}.`,
     );
   }
   return configSchema.parse(override(user, project));
+}
+
+function looseningTool({ tools }: Config): string | undefined {
+  const found = Object.entries(tools).flatMap(([name, { env, mcp }]) => [
+    ...env.filter(reachesFar).map((variable) => `${variable} in tools.${name}.env`),
+    ...(mcp ? [`tools.${name}.mcp = true`] : []),
+  ]);
+  return found[0];
 }
 
 function readTable(file: string): Table {

@@ -1,3 +1,4 @@
+import { head, oneLine } from "../system/text.ts";
 import type { Finding, Report } from "./report.ts";
 
 export interface Verdict {
@@ -11,10 +12,22 @@ export interface Review extends Verdict {
   /** Whether the reviewer is of the author's model family. */
   sameFamily: boolean;
   tree: string;
+  /** A digest of all that the verdict rests on: the tree, the artifacts and the manager's words. */
+  subject: string;
 }
 
 export function blocks({ severity }: Finding): boolean {
   return severity !== "low";
+}
+
+/** The blocking findings of the last review. They stand until another review clears them. */
+export function standingFindings(reviews: readonly Review[]): Finding[] {
+  return reviews.at(-1)?.findings.filter(blocks) ?? [];
+}
+
+export function describeFinding({ severity, file, line, summary }: Finding): string {
+  const place = file ? ` ${file}${line ? `:${line}` : ""}` : "";
+  return head(oneLine(`[${severity}]${place} ${summary}`), 2000);
 }
 
 /** The verdict in a reviewer's report, or why it holds none. Prose is never read. */

@@ -1,6 +1,6 @@
 import type { Reason } from "../contracts/decision.ts";
 import type { Report } from "../contracts/report.ts";
-import { blocks, type Review } from "../contracts/review.ts";
+import { blocks, describeFinding, type Review } from "../contracts/review.ts";
 import { head, oneLine, some } from "../system/text.ts";
 import type { Facts, Outcome } from "./facts.ts";
 import { faults, obstacles } from "./failures.ts";
@@ -78,10 +78,7 @@ function splitReviews(facts: Facts): Reason[] {
 }
 
 function blockingFindings({ findings }: Review): Reason[] {
-  const lines = findings.filter(blocks).map(({ severity, file, line, summary }) => {
-    const place = file ? ` ${file}${line ? `:${line}` : ""}` : "";
-    return head(oneLine(`[${severity}]${place} ${summary}`), 2000);
-  });
+  const lines = findings.filter(blocks).map(describeFinding);
   return lines.length > 0 ? [{ code: "review_findings", message: head(lines.join("\n"), 30_000) }] : [];
 }
 

@@ -12,17 +12,17 @@ export interface ReviewCase {
   criteria: string[];
   /** Whether the task is read-only, or DONE WHEN names an artifact. */
   mayLeaveNoChange: boolean;
+  /** Whether the last review had blocking findings. */
+  blockedBefore: boolean;
+  /** Whether a follow-up asked for more, and left approved work as it was. */
+  followUpIgnored: boolean;
+  /** Files with uncommitted work of the caller that the change deletes. */
+  deletesUncommitted: string[];
 }
 
 /** Why a second agent has to judge the work. Empty if none has to. */
-export function reviewTriggers({
-  evidence,
-  asked,
-  settings,
-  risksStated,
-  criteria,
-  mayLeaveNoChange,
-}: ReviewCase): string[] {
+export function reviewTriggers(given: ReviewCase): string[] {
+  const { evidence, asked, settings, risksStated, criteria, mayLeaveNoChange, deletesUncommitted } = given;
   const { files, added, removed, binary } = evidence.work.change;
   const changed = files.length > 0;
   const large = files.length > settings.small.files || added + removed > settings.small.lines;
@@ -30,6 +30,7 @@ export function reviewTriggers({
   const named = (paths: string[]): string => some(paths.map(oneLine), 5);
   const triggers: [holds: boolean, why: string][] = [
     [asked || settings.when === "always", "it was asked for"],
+    [given.blockedBefore, "the last review had blocking findings"],
     [evidence.checkFiles.length > 0, `the checks themselves were touched (${named(evidence.checkFiles)})`],
     [evidence.sensitive.length > 0, `a sensitive path changed (${named(evidence.sensitive)})`],
     [changed && !proven, "nothing proves the change, as no check that fails without it passes with it"],
@@ -40,6 +41,12 @@ export function reviewTriggers({
     ],
     [large, `the change is not small (${count(files.length, "file")}, ${count(added + removed, "line")})`],
     [binary.length > 0, `a binary file changed (${named(binary)})`],
+    [evidence.outwardLinks.length > 0, `a link leads out of the repository (${named(evidence.outwardLinks)})`],
+    [
+      deletesUncommitted.length > 0,
+      `it deletes work that the manager has not committed (${named(deletesUncommitted)})`,
+    ],
+    [given.followUpIgnored && settings.tool !== "none", "the follow-up changed nothing"],
     [!risksStated, "the report leaves out risks_identified"],
   ];
   return triggers.filter(([holds]) => holds).map(([, why]) => why);

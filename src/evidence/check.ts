@@ -1,9 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { CheckResult, Variables } from "../contracts/evidence.ts";
 import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
-import { isWithin, lstat, readUntrusted, realPath } from "../system/files.ts";
+import { isWithin, lstat, readUntrusted, realPath, remove } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
 import { expandHome } from "../system/state.ts";
 import { shellWord } from "../system/text.ts";
@@ -54,11 +55,15 @@ export function isAboutSession(check: Check): boolean {
   return /\$\{?CSA_(SESSION_DIR|RESULT_TOML)/.test(check.kind === "command" ? check.command : check.path);
 }
 
+/** Whether it asks for a particular file in the session directory. */
 export function namesArtifact(criterion: Criterion): boolean {
+  const negative =
+    (criterion.kind === "file" && criterion.expect === "absent") ||
+    (criterion.kind === "command" && (criterion.exitCode !== 0 || /(^|\s)! /.test(criterion.command)));
   return (
     criterion.kind !== "report" &&
-    /\$\{?CSA_SESSION_DIR/.test(criterion.text) &&
-    !("expect" in criterion && criterion.expect === "absent")
+    !negative &&
+    /\$\{?CSA_SESSION_DIR\}?"?\/(?!artifacts\/?(?![\w./-]))[\w.-]/.test(criterion.text)
   );
 }
 
@@ -92,19 +97,25 @@ async function runCheck(
   check: Check,
   { network, variables }: { network: "host" | "private"; variables?: Variables },
 ): Promise<Outcome> {
-  // A manager may well spell out the path of its own checkout, where the change is not.
-  const here = (text: string): string => rebased(reveal(text), site.repository.root, workspace.root);
+  const here = (text: string): string => redirect(text, site.repository.root, workspace.root);
   if (check.kind === "file")
     return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables) };
-  const { exitCode } = check;
-  const writable = variables && isAboutSession(check) ? [variables.CSA_SESSION_DIR] : [];
+  // Any other check gets an empty session directory, so that the change cannot lean on a file that will not land.
+  const env =
+    variables && isAboutSession(check) ? variables : { CSA_SESSION_DIR: path.join(workspace.slot, "session") };
+  if (env !== variables) {
+    remove(env.CSA_SESSION_DIR);
+    fs.mkdirSync(env.CSA_SESSION_DIR);
+  }
+  const { command, exitCode } = check;
   return runJudged(site, workspace, {
     name: "check",
-    command: here(check.command),
+    command: here(command),
     exitCode,
     network,
-    writable,
-    env: variables,
+    env,
+    writable: [env.CSA_SESSION_DIR],
+    alone: true,
   });
 }
 
@@ -131,7 +142,8 @@ function checkFile(root: string, check: FileCriterion, variables: Variables | un
   return read?.text.includes(reveal(check.content)) ? undefined : "does not hold: the text is not in the file.";
 }
 
-function rebased(text: string, from: string, to: string): string {
-  const escaped = from.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return text.replace(new RegExp(`(?<![\\w./~$}-])${escaped}(?![\\w.-])`, "g"), () => to);
+/** A check's text as it runs. A manager may well spell out the path of its own checkout, where the change is not. */
+export function redirect(text: string, caller: string, workspace: string): string {
+  const escaped = caller.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return reveal(text).replace(new RegExp(`(?<![\\w./~$}-])${escaped}(?![\\w.-])`, "g"), () => workspace);
 }

@@ -2,19 +2,19 @@ import path from "node:path";
 import type { CheckResult, Evidence, Variables, Work } from "../contracts/evidence.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
-import { isWithin, readUntrusted } from "../system/files.ts";
-import { reveal } from "../system/secrets.ts";
+import { isWithin, readUntrusted, realPath } from "../system/files.ts";
 import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Baseline } from "./baseline.ts";
-import { type Check, checkReport, listChecks, runChecks } from "./check.ts";
+import { type Check, checkReport, listChecks, redirect, runChecks } from "./check.ts";
 import { checkFiles } from "./check-files.ts";
 import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
 import { commitWithHooks } from "./hooks.ts";
+import { leadsOut, pickByAnyName, readLinks } from "./links.ts";
 import { outOfScope } from "./scope.ts";
-import { sensitivePaths } from "./sensitive.ts";
+import { isInstructionFile, sensitivePaths } from "./sensitive.ts";
 
 export interface Subject {
   task: Task;
@@ -32,7 +32,7 @@ export interface Subject {
 
 type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
 
-const MAX_MANIFEST_BYTES = 1024 * 1024;
+const MAX_SCRIPT_BYTES = 1024 * 1024;
 
 /** Scope, hooks and checks. The claims are left for the caller to add. */
 export async function measure(site: Site, subject: Subject): Promise<Evidence> {
@@ -41,28 +41,35 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
     task.readOnly ? change.files : outOfScope(change.files, [task.scope, ...task.inheritedScopes]);
   const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
   const stop = strays(work).length > 0 && !subject.thorough;
-  const measured: Measured = stop
-    ? { work, hooks: "skipped", checks: [] }
-    : await runHooksAndChecks(site, subject, checks);
-
+  const [measured, links] = await Promise.all([
+    stop ? ({ work, hooks: "skipped", checks: [] } satisfies Measured) : runHooksAndChecks(site, subject, checks),
+    work.change.files.length > 0 ? readLinks(site.repository, work.commit) : new Map(),
+  ]);
   const { files } = measured.work.change;
-  const hooks = findHooks(site.repository);
-  const commands = checks.flatMap((check) => (check.kind === "command" ? [reveal(check.command)] : []));
-  const read = (file: string): string | undefined => {
-    const content = readUntrusted(path.join(site.repository.root, file), MAX_MANIFEST_BYTES);
-    return content && "text" in content ? content.text : undefined;
-  };
   return {
     ...measured,
     outOfScope: strays(measured.work),
     falseClaims: [],
-    sensitive: sensitivePaths(files, task.config.review.sensitive),
-    checkFiles: checkFiles(files, {
-      commands: [...commands, ...(task.config.run.setup ?? []), ...hookScripts(site.repository, hooks)],
-      hookPaths: hookPaths(site.repository, hooks),
-      read,
-    }),
+    sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, task.config.review.sensitive)),
+    instructionFiles: pickByAnyName(files, links, (paths) => paths.filter(isInstructionFile)),
+    checkFiles: pickByAnyName(files, links, (paths) => checkFilesAmong(site, paths, checks)),
+    outwardLinks: files.filter((file) => leadsOut(links.get(file))),
   };
+}
+
+function checkFilesAmong({ repository, config }: Site, paths: string[], checks: Check[]): string[] {
+  const hooks = findHooks(repository);
+  const commands = checks.flatMap((check) => (check.kind === "command" ? [check.command] : []));
+  const read = (file: string): string | undefined => {
+    const content = readUntrusted(realPath(path.join(repository.root, file)), MAX_SCRIPT_BYTES);
+    return content && "text" in content ? content.text : undefined;
+  };
+  const scripts = [...commands, ...(config.run.setup ?? []), ...hookScripts(repository, hooks)];
+  return checkFiles(paths, {
+    commands: scripts.map((script) => redirect(script, repository.root, "${CSA_PROJECT_ROOT}")),
+    hookPaths: hookPaths(repository, hooks),
+    read,
+  });
 }
 
 async function runHooksAndChecks(site: Site, subject: Subject, checks: Check[]): Promise<Measured> {

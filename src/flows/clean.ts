@@ -2,7 +2,7 @@ import fs from "node:fs";
 import type { Cleaned } from "../contracts/request.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession, readSessions } from "../session/record.ts";
-import { hasChange, isDiscarded, type Session } from "../session/session.ts";
+import { isDiscarded, type Session } from "../session/session.ts";
 import { list, remove } from "../system/files.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
 import { tryLock } from "../system/lock.ts";
@@ -38,9 +38,9 @@ export async function clean(days: number): Promise<Cleaned> {
 }
 
 function holdsWork(session: Session): boolean {
-  const { id, slot, landed, artifacts } = session;
+  const { id, slot, landed, artifacts, everChanged, setAside } = session;
   if (slot && reservedBy(slot) === id) return true;
-  return !landed && (hasChange(session) || artifacts.length > 0);
+  return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }
 
 /** False if git objects: when in doubt, everything stays. */

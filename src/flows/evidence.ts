@@ -1,15 +1,18 @@
 import type { Evidence, Work } from "../contracts/evidence.ts";
+import { standingFindings } from "../contracts/review.ts";
 import { reviewTriggers } from "../decision/triggers.ts";
 import type { Baseline } from "../evidence/baseline.ts";
 import { namesArtifact } from "../evidence/check.ts";
 import { falseClaims } from "../evidence/claims.ts";
 import { measure, type Subject } from "../evidence/measure.ts";
 import { authorDir } from "../session/paths.ts";
+import { CARRY_ON, managerMessages } from "../session/prompts.ts";
 import type { Session } from "../session/session.ts";
 import type { Turn } from "../session/turn.ts";
 import { tryGit } from "../system/git.ts";
-import { keep } from "../workspace/objects.ts";
+import { changedPaths, keep } from "../workspace/objects.ts";
 import type { Workspace } from "../workspace/pool.ts";
+import type { Site } from "../workspace/site.ts";
 import { allCriteria, reviewAsked } from "./criteria.ts";
 
 /** Measures the saved work of an attempt that reported success, and finds out whether it needs a review. */
@@ -32,8 +35,13 @@ export async function gatherEvidence(
       (await tryGit(site.repository, ["cat-file", "-e", `${work.commit}:${file}`])).exitCode === 0,
   });
   const evidence = { ...measured, falseClaims: claims };
+  const followUpIgnored = ignoresFollowUp(record.session, evidence.work);
+  if (followUpIgnored) record.append({ type: "noted", note: "The follow-up changed nothing." });
   const triggers = reviewTriggers({
     evidence,
+    followUpIgnored,
+    blockedBefore: standingFindings(record.session.reviews).length > 0,
+    deletesUncommitted: await deletedUncommitted(site, evidence.work),
     asked: reviewAsked(record.session),
     settings: task.config.review,
     risksStated: accepted.report.report?.risks_identified !== undefined,
@@ -44,6 +52,21 @@ export async function gatherEvidence(
   const found = { evidence, triggers: depth === 1 ? triggers : [] };
   await recordEvidence(turn, found);
   return found;
+}
+
+/** What proved the earlier work says nothing about what the manager has asked for since. */
+function ignoresFollowUp(session: Session, { tree, change }: Work): boolean {
+  return (
+    session.approvedBefore === tree &&
+    change.files.length > 0 &&
+    managerMessages(session).followUps.at(-1)?.text !== CARRY_ON
+  );
+}
+
+async function deletedUncommitted({ repository, start }: Site, work: Work): Promise<string[]> {
+  const uncommitted = new Set(await changedPaths(repository, start.head, start.base));
+  if (!work.change.files.some((file) => uncommitted.has(file))) return [];
+  return (await changedPaths(repository, start.base, work.commit, "D")).filter((file) => uncommitted.has(file));
 }
 
 export function subjectOf({ id, task, depth, variables, accepted }: Session, work: Work): Subject {

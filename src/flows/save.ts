@@ -18,8 +18,15 @@ export async function save({ record, site }: Turn, workspace: Workspace): Promis
   const message = history?.message ?? commitMessage ?? (summary || title);
   const commit = await commitTree(site.repository, { tree, parent: site.start.base, message });
   await keep(site.repository, id, `attempt-${attempts}`, commit);
+  const setAside = history?.setAside ?? [];
+  for (const aside of setAside) await keep(site.repository, id, `aside/${aside.slice(0, 10)}`, aside);
+  if (setAside.length > 0)
+    record.append({
+      type: "noted",
+      note: `The agent left work in a stash or on another branch. It is kept under refs/csa/${id}/aside/, and is no part of the change.`,
+    });
   const snapshot = { commit, tree, change, unsaved };
-  record.append({ type: "saved", snapshot, commits: history?.commits ?? [], message: history?.message });
+  record.append({ type: "saved", snapshot, setAside, commits: history?.commits ?? [], message: history?.message });
   if (unsaved.length === 0) unreserve(workspace.slot);
   return snapshot;
 }

@@ -41,7 +41,7 @@ export type Event =
       model?: string;
       heard: boolean;
     }
-  | { type: "saved"; snapshot: Snapshot; commits: string[]; message?: string }
+  | { type: "saved"; snapshot: Snapshot; commits: string[]; setAside: string[]; message?: string }
   | { type: "measured"; evidence: Evidence; triggers: string[] }
   | { type: "review_started"; tool: string }
   | { type: "reviewed"; review: Review }

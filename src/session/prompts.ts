@@ -15,6 +15,9 @@ import type { Message, Session } from "./session.ts";
 const TEMPLATES = { employee, retry, reviewer, "reviewer-retry": reviewerRetry };
 const PARTS = { failure, "follow-ups": followUps, report, verdict };
 
+/** The text of a follow-up that has none. */
+export const CARRY_ON = "Carry on from where the work stopped.";
+
 export function renderPrompt(name: keyof typeof TEMPLATES, values: object): string {
   return mustache.render(TEMPLATES[name], values, PARTS, { escape: String }).trimStart();
 }

@@ -29,6 +29,14 @@ export interface Session
   commits: string[];
   /** That of the author's last commit. */
   commitMessage?: string;
+  /** Every verdict since the last landing. */
+  reviews: Review[];
+  /** Whether any snapshot since the last landing had a change, be it undone since. */
+  everChanged: boolean;
+  /** The tree that was approved before the follow-up. */
+  approvedBefore?: string;
+  /** Commits that the author stashed or left on another branch. */
+  setAside: string[];
   children: string[];
   adopted: Record<string, Pick<EventOf<"adopted">, "criteria" | "review">>;
 }
@@ -48,7 +56,6 @@ interface Round {
   unsaved: string[];
   evidence: Evidence | undefined;
   triggers: string[];
-  reviews: Review[];
   approval: Decided | undefined;
   move: Move | undefined;
   landed: Pick<EventOf<"landed">, "as" | "commit"> | undefined;
@@ -72,7 +79,17 @@ interface Conversation {
 export function startSession(opened: EventOf<"opened"> & Recorded, dispatched: EventOf<"dispatched">): Session {
   const { id, parent, depth, root, folder, title, at } = opened;
   const messages = [{ file: dispatched.file, questions: [], reasons: [] }];
-  const empty = { attempts: 0, usage: {}, artifacts: [], commits: [], children: [], adopted: {} };
+  const empty = {
+    attempts: 0,
+    usage: {},
+    artifacts: [],
+    commits: [],
+    reviews: [],
+    everChanged: false,
+    setAside: [],
+    children: [],
+    adopted: {},
+  };
   return {
     id,
     parent,
@@ -100,8 +117,9 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     case "dispatched": {
       const questions = session.accepted?.report.clarification?.questions ?? [];
       const message = { file: event.file, questions, reasons: session.ruling?.reasons ?? [] };
-      const afterLanding = session.landed && { commitMessage: undefined, adopted: {} };
-      return { ...round(event), ...afterLanding, messages: [...session.messages, message] };
+      const afterLanding = session.landed && { commitMessage: undefined, adopted: {}, reviews: [], everChanged: false };
+      const approvedBefore = session.approval && session.work?.tree;
+      return { ...round(event), ...afterLanding, approvedBefore, messages: [...session.messages, message] };
     }
     case "resumed":
       return { state: "running", purpose: event.purpose, supervisor: event.supervisor, move: undefined };
@@ -137,11 +155,15 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     }
     case "saved": {
       const { unsaved, ...work } = event.snapshot;
+      const everChanged = session.everChanged || work.change.files.length > 0;
+      const setAside = [...new Set([...session.setAside, ...event.setAside])];
       const commits = [...new Set([...session.commits, ...event.commits, work.commit])];
       return {
         work,
         unsaved,
         commits,
+        everChanged,
+        setAside,
         commitMessage: event.message ?? session.commitMessage,
         evidence: undefined,
         triggers: [],
@@ -193,7 +215,6 @@ function round({ supervisor, confinement, task, carried }: EventOf<"dispatched">
     unsaved: [],
     evidence: undefined,
     triggers: [],
-    reviews: [],
     approval: undefined,
     move: undefined,
     landed: undefined,

@@ -44,9 +44,9 @@ export function viewSession(session: Session): SessionJson {
     confinement: session.confinement,
     review_triggers: session.triggers,
     reviews: session.reviews
-      .filter(({ tree }) => tree === work?.tree)
+      .filter(({ tree }) => tree === evidence?.work.tree)
       .slice(-1)
-      .map(({ sameFamily, findings, ...review }) => ({
+      .map(({ sameFamily, findings, subject: _, ...review }) => ({
         ...review,
         same_family: sameFamily,
         findings: findings.slice(0, MAX_ITEMS).map((finding) => ({ ...finding, summary: bounded(finding.summary) })),

@@ -1,13 +1,35 @@
 import { digest } from "./digest.ts";
 
-const SECRET_NAME =
-  /SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|TOKEN(?!S|IZ)|AUTHORIZATION|WEBHOOK|CONNECTION_?STRING|(API|ACCESS|PRIVATE|LICENSE)_?KEY|(^|[_.-])(KEYS?|AUTH|PAT|PASS|DSN|JWT|COOKIE)($|[_.-])|_PWD$|^(OP|BW)_SESSION/i;
+const ANYWHERE =
+  "SECRET|PASSWORD|PASSWD|PASSPHRASE|SSHPASS|CREDENTIAL|TOKEN(?!IZ)|AUTHORIZATION|WEBHOOK|CONNECTION_?STRING";
+const KEYS = "(API|ACCESS|PRIVATE|LICENSE|SSH|DEPLOY|SIGNING|MASTER|APP|GPG)KEY";
+const WORDS = "KEYS?|O?AUTH|PAT|PASS|PW|CREDS?|DSN|JWT|COOKIE";
+const SECRET_NAME = new RegExp(`${ANYWHERE}|${KEYS}|(^|[_.-])(${WORDS})($|[_.-])|_PWD$|^(OP|BW)_SESSION`, "i");
+
+/** A model's tokens are no secret. */
+const COUNT = /(^|_)(MAX|MIN|NUM)_(\w+_)?TOKENS$|TOKENS?_(LIMIT|BUDGET|COUNT)$/i;
 
 /** Shorter values, such as `1` or `true`, are switches, and replacing them would garble everything else. */
 const SHORTEST_SECRET = 8;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
+  return SECRET_NAME.test(name) && !COUNT.test(name);
+}
+
+/** Variables that open more than a model, and so are not a repository's to let in. */
+const FAR_REACHING =
+  /^(GH|GITHUB|GITLAB|GLAB|CI|AWS|AZURE|GOOGLE|GCLOUD|NPM|NODE_AUTH|PYPI|TWINE|CARGO|DOCKER|VAULT|SSH|GPG)_|^\W|\//i;
+
+/** Variables that lead to a credential or a socket. They are dropped, and what they point to is hidden. */
+export const POINTERS =
+  /^(SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_(SSH.*|ASKPASS)|GPG_AGENT_INFO|GNUPGHOME|(DOCKER|CONTAINER)_(HOST|CONFIG|CERT_PATH)|TMUX(_PANE)?|STY|DBUS_SESSION_BUS_ADDRESS|KUBECONFIG|GH_CONFIG_DIR|CLOUDSDK_CONFIG|AZURE_CONFIG_DIR|NETRC|AWS_(SHARED_CREDENTIALS|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS)$/;
+
+export function isCredentialVariable(name: string): boolean {
+  return isSecretName(name) || POINTERS.test(name);
+}
+
+export function reachesFar(variable: string): boolean {
+  return FAR_REACHING.test(variable) || POINTERS.test(variable);
 }
 
 let known: [name: string, value: string][] | undefined;

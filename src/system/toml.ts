@@ -8,6 +8,7 @@ export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
 const CAUSES: [sign: RegExp, cause: string][] = [
   [/^.{0,4}\0/s, "It seems to be UTF-16; save it as UTF-8. "],
   [/^[\w.-]+ ?= ?\[? ?[“”‘’]/m, "A value is in curly quotes; use straight ones. "],
+  [/^[\w.-]+ ?=? ?\u00a0/m, "It has a non-breaking space; use a plain one. "],
   [/^\s*```/, "It is wrapped in a Markdown fence; leave that out. "],
   [/^\s*[^\s#=[][^\n=]*\n/, "Its first line is no TOML; start a title with #. "],
 ];

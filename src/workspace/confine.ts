@@ -22,6 +22,8 @@ export interface Grant {
   login?: { variables: string[]; files: string[] };
   /** All of the user's credentials, which only setup on the caller's own files may have. */
   credentials?: boolean;
+  /** Hides the caller's files, other workspaces and the sessions, none of which land with a change. */
+  alone?: boolean;
 }
 
 export interface Confinement {
@@ -40,7 +42,11 @@ export function confine(site: Site, workspace: Workspace, grant: Grant): Confine
   const inherited = inheritedEnvironment({ caller: repository.root, workspace: workspace.root, keeps });
   const env = { ...inherited, ...caches.env, CSA_SESSION_ID: session, CSA_PROJECT_ROOT: workspace.root };
   const writable = [workspace.root, ...caches.writable, ...(grant.writable ?? [])];
-  const rules = [...fileRules(site, writable, grant.readOnly ?? []), ...secretRules(site, grant, variables)];
+  const rules = [
+    ...fileRules(site, writable, grant.readOnly ?? []),
+    ...secretRules(site, grant, variables),
+    ...(grant.alone ? aloneRules(site) : []),
+  ];
   const policy = { rules, network: grant.network };
   const common = {
     cwd: workspace.root,
@@ -63,6 +69,11 @@ function fileRules({ repository, config }: Site, own: string[], readOnly: string
   const open = (folder: string): boolean => !guarded.some((guard) => isWithin(realPath(guard), realPath(folder)));
   const shared = [...temp, ...config.sandbox.writable.map(expandHome)].filter(open);
   return [...rules(home, "read"), ...rules([...shared, ...own], "write"), ...rules([...guarded, ...readOnly], "read")];
+}
+
+function aloneRules({ repository }: Site): Rule[] {
+  const caller = isWithin(repository.root, realPath(os.homedir())) ? [] : [repository.root];
+  return rules([...caller, statePath("workspaces"), statePath("sessions"), statePath("caches/agent")], "none");
 }
 
 function secretRules({ repository, config }: Site, grant: Grant, variables: string[]): Rule[] {

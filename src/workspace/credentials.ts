@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { canAccess, list, readText } from "../system/files.ts";
-import { isSecretName } from "../system/secrets.ts";
-import { configHome } from "../system/state.ts";
+import { canAccess, list, walk } from "../system/files.ts";
+import { isSecretName, POINTERS } from "../system/secrets.ts";
+import { configHome, expandHome } from "../system/state.ts";
 import { holdsCredential } from "./git-directory.ts";
 import type { Repository } from "./repository.ts";
 
@@ -15,7 +15,9 @@ const IN_HOME =
   .local/share/keyrings .1password .colima .orbstack .fly .pulumi/credentials.json .boto .s3cfg`.split(/\s+/);
 
 const IN_CONFIG =
-  `gh hub glab-cli github-copilot git/credentials gcloud doctl op rclone sops containers/auth.json`.split(" ");
+  `gh hub glab-cli github-copilot git/credentials gcloud doctl op rclone sops containers/auth.json composer/auth.json`.split(
+    " ",
+  );
 
 const IN_RUNTIME = `bus systemd gnupg keyring gcr openssh_agent ssh-agent.socket docker.sock podman containers`.split(
   " ",
@@ -24,15 +26,13 @@ const IN_RUNTIME = `bus systemd gnupg keyring gcr openssh_agent ssh-agent.socket
 const SOCKETS = ["/var/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", "/run/screen", "/run/secrets"];
 
 /** Settings that a build needs, hidden only if they also hold a login. */
-const MIXED = [".npmrc", ".yarnrc.yml", ".config/pip/pip.conf", ".m2/settings.xml", ".gradle/gradle.properties"];
+const MIXED =
+  `.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .config/pip/pip.conf .config/uv/uv.toml .bundle/config
+  .m2/settings.xml .gradle/gradle.properties .nuget/NuGet/NuGet.Config .condarc`.split(/\s+/);
 
-/** Variables that lead to a credential or a socket. They are dropped, and what they point to is hidden. */
-const POINTERS =
-  /^(SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_(SSH.*|ASKPASS)|GPG_AGENT_INFO|GNUPGHOME|(DOCKER|CONTAINER)_(HOST|CONFIG|CERT_PATH)|TMUX(_PANE)?|STY|DBUS_SESSION_BUS_ADDRESS|KUBECONFIG|GH_CONFIG_DIR|CLOUDSDK_CONFIG|AZURE_CONFIG_DIR|NETRC|AWS_(SHARED_CREDENTIALS|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS)$/;
-
-export function isCredentialVariable(name: string): boolean {
-  return isSecretName(name) || POINTERS.test(name);
-}
+/** A shell that an agent starts would bring back the variables that were dropped. */
+const SHELL_FILES = `.profile .bash_profile .bash_login .bashrc .zshenv .zprofile .zshrc .env .envrc .secrets
+  .config/fish/config.fish .config/fish/fish_variables`.split(/\s+/);
 
 export function credentialPaths(repository: Repository): string[] {
   const [home, uid] = [os.homedir(), process.getuid?.()];
@@ -52,7 +52,8 @@ export function credentialPaths(repository: Repository): string[] {
     ),
     ...pointedTo.flatMap(pathsIn),
     ...inside(home, MIXED).filter(holdsLogin),
-    ...repository.config.filter(holdsCredential).map(({ file }) => file),
+    ...inside(home, SHELL_FILES).filter(setsSecret),
+    ...gitCredentialFiles(repository),
   ];
 }
 
@@ -64,6 +65,28 @@ export function pathsIn(variable: string): string[] {
     .filter((part) => /^\/[^/]/.test(part));
 }
 
+function gitCredentialFiles({ config, commonDir }: Repository): string[] {
+  const stores = config.flatMap(
+    ({ key, value }) => (key.endsWith(".helper") && /^store .*--file[= ]["']?([^"']+)/.exec(value)?.[1]) || [],
+  );
+  const isModuleFolder = (folder: string): boolean => !/\/(objects|refs|logs|lfs)$/.test(folder);
+  const modules = [...walk(path.join(commonDir, "modules"), isModuleFolder)].filter((file) => file.endsWith("/config"));
+  return [
+    ...config.filter(holdsCredential).map(({ file }) => file),
+    ...stores.map(expandHome),
+    ...modules.filter((file) => /https?:\/\/[^/\s]+@|extraheader/i.test(textOf(file))),
+  ];
+}
+
 function holdsLogin(file: string): boolean {
-  return canAccess(file, fs.constants.R_OK) && /auth|token|password|:\/\/[^/\s]+@/i.test(readText(file) ?? "");
+  return /auth|token|password|apikey|:\/\/[^/\s]+@|^BUNDLE_\w+__\w+: "?[^\s:/]+:[^/]/im.test(textOf(file));
+}
+
+function setsSecret(file: string): boolean {
+  const assignments = textOf(file).matchAll(/^[ \t]*(?:export |set (?:-\w+ )*|SETUVAR (?:--export )?)?(\w+)[= :]/gm);
+  return [...assignments].some(([, name = ""]) => isSecretName(name));
+}
+
+function textOf(file: string): string {
+  return canAccess(file, fs.constants.R_OK) && fs.statSync(file).isFile() ? fs.readFileSync(file, "utf8") : "";
 }

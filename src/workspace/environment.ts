@@ -2,7 +2,7 @@ import path from "node:path";
 import { ADAPTERS } from "../agents/built-in.ts";
 import { isWithin, list, readText, realPath } from "../system/files.ts";
 import { steersGit } from "../system/git.ts";
-import { isCredentialVariable } from "./credentials.ts";
+import { isCredentialVariable } from "../system/secrets.ts";
 
 /** Hook switches, and what describes the caller's own shell, npm script or session. */
 const NOT_INHERITED =

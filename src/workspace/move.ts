@@ -4,8 +4,8 @@ import path from "node:path";
 import { nanoid } from "nanoid";
 import type { Move } from "../contracts/evidence.ts";
 import { digest } from "../system/digest.ts";
-import { lstat, readText, walk, writeWhole } from "../system/files.ts";
-import { git, gitOnPaths, tryGit } from "../system/git.ts";
+import { isWithin, lstat, readText, walk, writeWhole } from "../system/files.ts";
+import { entries, git, gitOnPaths, tryGit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { sweep } from "../system/sweep.ts";
@@ -45,6 +45,10 @@ export async function inTheWay({ files }: View, { from, to }: Move): Promise<str
     );
   };
   const found = added.flatMap((file) => blockedFolder(file) ?? occupants(file));
+  // A name that is not UTF-8 cannot be looked up by its decoded form, but git's own listing decodes alike.
+  const garbled = added.filter((file) => file.includes("\uFFFD"));
+  const others = garbled.length > 0 ? entries(await git(files, ["ls-files", "--others", "-z"])) : [];
+  found.push(...others.filter((other) => garbled.some((file) => isWithin(other, file) || isWithin(file, other))));
   return [...new Set(found)].filter((file) => !leaving.has(file));
 }
 

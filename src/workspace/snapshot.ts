@@ -44,7 +44,10 @@ export async function captureWorkspace(site: Site, workspace: Workspace, forced:
 
   const nested = [...(await gitlinks(workspace)).keys()].filter((folder) => !links.has(folder));
   const own = provided(site, workspace);
-  const isOwn = (file: string): boolean => own.some((given) => isWithin(given, file));
+  const copied = site.config.run.copy.map((file) => path.normalize(file).replace(/\/$/, ""));
+  // A copied folder may also be tracked, and then a new file in it is the agent's.
+  const isOwn = (file: string): boolean =>
+    own.some((given) => isWithin(given, file) && (!copied.includes(given) || lstat(path.join(repository.root, file))));
   const added = change.files.some(isOwn) ? await changedPaths(repository, start.base, tree, "A") : [];
   const strays = [...nested, ...added.filter(isOwn)];
   if (strays.length > 0) {

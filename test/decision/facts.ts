@@ -17,6 +17,8 @@ export const evidence = (changes = {}, change = {}) => ({
   falseClaims: [],
   sensitive: [],
   checkFiles: [],
+  instructionFiles: [],
+  outwardLinks: [],
   ...changes,
 });
 

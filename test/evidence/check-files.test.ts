@@ -22,7 +22,8 @@ const FILES = new Map(
     "x.inc": "more: a.sh ; sh $<\n",
     justfile:
       'tool := "b.js"\nalias c := ci\n\nci mode="x": lint\n  node {{tool}}\n\n@lint:\n  ./a.sh\n\nother:\n  sub/t\n',
-    "a.sh": "sh lib/x",
+    "a.sh": 'sh lib/x 2 3; [ "$(sh lib/x)" = 5 ]; sh lib/x | grep 5; sh lib/x > got',
+    "outer.sh": '. ./a.sh 1; node b.js --quiet "$@" > /dev/null',
   }),
 );
 const CHANGED = list("a.sh b.js c.ts d.py sub/t lib/x tools/check.py cmd/check/main.go");
@@ -94,6 +95,15 @@ test.each([
   ["make", "b.js sub/t"],
   ["make -j 4 again", "a.sh"],
   ["just c", "a.sh b.js"],
+  ["sh outer.sh", "a.sh b.js"],
+  ["flock -w 5 lock sh a.sh", "a.sh"],
+  ["run-parts sub", "sub/t"],
+  ["find sub -type f -exec sh {} +", "sub/t"],
+  ["ls sub/* | xargs -n 1 sh", "sub/t"],
+  ["git ls-files sub | while read f; do sh $f; done", "sub/t"],
+  ['sh -c "$(cat sub/t)"', "sub/t"],
+  ['eval "$(cat sub/t)"', "sub/t"],
+  ["find lib | xargs grep -L x", ""],
   ["test -f lib/x && grep -q y lib/x; cat lib/x | wc -l", ""],
   ["echo './a.sh' '$(./a.sh)' # ./a.sh", ""],
   ["sh -n a.sh; node --check b.js; command -v t", ""],

@@ -68,7 +68,16 @@ test.each([
     "scope? Out of scope: Taxes",
   ],
   ["a forbidding title elsewhere", "## Done when\n`make`\n## Do not edit\n- infra/", "-infra/", "$ make"],
-  ["a pasted setting", "INPUT:\n- settings\n  scope: infra/\nSCOPE: lib/", "+lib/", "scope? infra/"],
+  ["a pasted setting", "INPUT:\n- settings\n  scope: infra/\nSCOPE: lib/", "+lib/"],
+  ["an indented setting", "INPUT:\n    scope: infra/\nSCOPE: lib/", "+lib/", "scope? infra/"],
+  ["a pasted criterion", "INPUT:\n- It said\n  Done when: `false`\nDONE WHEN: `make`", "$ make"],
+  [
+    "a note among the bullets",
+    "DONE WHEN:\n- `make`\n\nNOTE: no warnings\n- `just`",
+    "$ make",
+    "? NOTE: no warnings",
+    "$ just",
+  ],
   [
     "labels that are also headings",
     "SCOPE:\n- Out of scope: infra/\n- lib/\n- Allowed paths: docs/",

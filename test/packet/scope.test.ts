@@ -8,6 +8,8 @@ test.each([
   ["`lib/` and `README.md`.", "+lib/", "+README.md"],
   ["lib/ docs/", "+lib/", "+docs/"],
   ["lib", "+lib"],
+  ["Do not edit infra/ under any circumstances", "-infra/"],
+  ["Never touch infra/, for any reason.", "-infra/"],
   ["**", "+**"],
   [".", "+."],
   ["**/*.js", "+**/*.js"],

@@ -164,6 +164,13 @@ test.for([
     /\[sandbox\]/,
     (p) => p.write("csa.toml", "[sandbox]\nallow = []"),
   ],
+  [
+    "a repository's claim to a token",
+    ["run", "x"],
+    /GH_TOKEN/,
+    (p) => p.write("csa.toml", '[tools.author]\nenv = ["GH_TOKEN"]'),
+  ],
+  ["a prompt that looks like a flag", ["run", "- fix it"], /Put -- before/],
   ["a copy from outside", ["run", "x"], /inside the repository/, (p) => p.write("csa.toml", '[run]\ncopy = ["../x"]')],
   ["no such folder", ["run", "x", "--cd", "gone"], /no folder/],
   ["no repository", ["run", "x", "--cd", "../notes"], /git init/],

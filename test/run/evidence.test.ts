@@ -53,7 +53,7 @@ test.for([
   ["`echo oops > /dev/stderr` passes", true],
 ])("%s is measured as %s", async ([criterion, passed], { project }) => {
   const author = 'mkdir out; touch out/ignored "$CSA_SESSION_DIR/artifacts/a.md"; ln -s /etc/passwd lib/link; finish';
-  const p = await project({ author });
+  const p = await project({ author, reviewer: "pass" });
   const { checks, decision } = await p.run(TASK, "--done-when", criterion, ...ONCE);
   expect(checks.map((check) => check.passed)).toEqual([true, passed]);
   expect(decision).toBe(passed ? "approve" : "reject");
@@ -178,4 +178,29 @@ test.for([
   expect(await p.sh("cd ../there; sh verify.sh; git status --porcelain; git show --format=%s --name-only")).toBe(
     "Double\n\nlib/double.sh",
   );
+});
+
+test("a gate that cannot start is escalated before an agent is paid", async ({ project }) => {
+  const p = await project({ config: { run: { gate: ["test -d lib", "no-such-linter --all"] } } });
+  expect(await p.run()).toMatchObject({
+    outcome: "escalate preexisting_failure",
+    attempts: 0,
+    why: expect.stringContaining("no-such-linter"),
+  });
+});
+
+test.for(["$PWD/out", "$CSA_SESSION_DIR", "$CALLER/out"])(
+  "a fix that leans on a file in %s fails its check",
+  async (folder, { project, sandbox }) => {
+    const p = await project({
+      author: `mkdir out; echo 'echo 10' > "${folder}/fix"; echo "sh '${folder}/fix'" > lib/double.sh; say success`,
+    });
+    p.write("out/fix", "echo 10");
+    expect(await p.run(TASK, ...ONCE)).toMatchObject({ outcome: "reject check_failed", confinement: sandbox.name });
+  },
+);
+
+test("a new file in a tracked folder that is listed in copy is part of the change", async ({ project }) => {
+  const p = await project({ author: "touch lib/new; finish", config: { run: { copy: ["lib"] } } });
+  expect((await p.run()).changes.files).toEqual(["lib/double.sh", "lib/new"]);
 });

@@ -19,6 +19,12 @@ test("a tool that stays alive after its last event is stopped, and its work is j
   expect(p.sleepers()).toEqual([]);
 });
 
+test("so is a program that has written its report, and then hangs in silence", async ({ project }) => {
+  const p = await project({ author: "finish; sleep $FOREVER" });
+  expect((await p.run()).outcome).toBe("approve");
+  expect(p.sleepers()).toEqual([]);
+});
+
 test("what an agent prints about quotas moves nothing to another tool", async ({ project }) => {
   const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
   const prints = `echo 'Quota exceeded: 429' | tee /dev/stderr; echo '{"type":"item.completed","item":{"type":"agent_message","text":"Quota exceeded"}}'; exit 1`;
@@ -115,11 +121,11 @@ test("a pool keeps no more idle workspaces than its cap", async ({ project }) =>
 });
 
 /** Runs a script where the state has a small disk of its own. What it prints after each `step` is returned. */
-async function onSmallDisk(p, script) {
+async function onSmallDisk(p, sandbox, script) {
   fs.mkdirSync(`${p.home}/.local`);
   const disk = ["--dev-bind", "/", "/", "--size", "6000000", "--tmpfs", `${p.home}/.local`];
   const tools = `csa() { '${CSA}' "$@" 2>&1; echo "exit $?"; }; fill() { cat /dev/zero > ~/.local/filler; }; step() { echo '<step>'; }`;
-  const { stdout } = await execa("bwrap", [...disk, "sh", "-c", `${tools}\n${script}`, "sh", TASK], {
+  const { stdout } = await execa(sandbox.program, [...disk, "sh", "-c", `${tools}\n${script}`, "sh", TASK], {
     cwd: p.root,
     env: p.env,
     extendEnv: false,
@@ -127,23 +133,23 @@ async function onSmallDisk(p, script) {
   return stdout.split("<step>");
 }
 
-test("a disk that is full already refuses the run", async ({ project, sandbox: _ }) => {
+test("a disk that is full already refuses the run", async ({ project, sandbox }) => {
   const p = await project();
-  const [refused] = await onSmallDisk(p, 'fill; csa run "$1" --no-sandbox');
+  const [refused] = await onSmallDisk(p, sandbox, 'fill; csa run "$1" --no-sandbox');
   expect(refused).toMatch(/no space[^]*Free some space[^]*exit 2/);
   expect(p.started()).toBe(0);
 });
 
 test("when the disk fills up, the work is saved, the truth is told, and the session goes on once there is room", async ({
   project,
-  sandbox: _,
+  sandbox,
 }) => {
   const p = await project({
     author: 'if [ "$CSA_ATTEMPT" = 1 ]; then mend; cat /dev/zero > ~/.local/filler; fi; say success',
   });
   const script = `csa run "$1" --no-sandbox --land; step; fill; csa session clean; step; rm ~/.local/filler
     csa run --session $(ls ~/.local/state/csa-runner/sessions) --no-sandbox --land`;
-  const [full, cleaned, resumed] = await onSmallDisk(p, script);
+  const [full, cleaned, resumed] = await onSmallDisk(p, sandbox, script);
   expect(full).toMatch(/ESCALATE, not landed[^]*Free some space[^]*lib\/double.sh[^]*exit 3/);
   expect(cleaned).toMatch(/Removed 0 sessions[^]*exit 0/);
   expect(resumed).toMatch(/APPROVE, landed[^]*exit 0/);

@@ -121,5 +121,32 @@ test("clean removes what has landed or been discarded, and keeps the rest", asyn
   const clean = async (...flags) => JSON.parse((await p.csa("session", "clean", "--json", ...flags)).stdout);
   expect(await clean()).toMatchObject({ removed: [], workspaces: 2 });
   expect(await clean("--days", "0")).toMatchObject({ removed: [discarded, landed], kept: [waiting] });
-  expect(await p.sh("git for-each-ref --format='%(refname)' refs/csa")).toBe(`refs/csa/${waiting}/attempt-1`);
+  expect(await p.sh("git for-each-ref --format='%(refname)' refs/csa")).toBe(
+    `refs/csa/${waiting}/attempt-1\nrefs/csa/${waiting}/base`,
+  );
+});
+
+test.for([
+  ["a stash", "git stash -qu"],
+  ["another branch", "git switch -qc aside; git add -A; git commit -qm Aside; git switch -q main"],
+])("work left in %s is kept, and a follow-up is told where", async ([, setAside], { project }) => {
+  const p = await project({ author: `mend; ${setAside}; exit 1` });
+  const { session, notes } = await p.run();
+  expect(notes).toEqual([expect.stringContaining(`refs/csa/${session}/aside/`)]);
+  await p.csa("session", "clean", "--days", "0");
+  await p.sh("git gc -q --prune=now");
+  p.agent(
+    "author",
+    `git checkout $(sed -n 's/.*these commits: \\([0-9a-f]*\\).*/\\1/p' "$PROMPT") -- lib; say success`,
+  );
+  expect((await p.json("run", "--session", session)).outcome).toBe("approve");
+});
+
+test("clean keeps work that a follow-up has undone", async ({ project }) => {
+  const p = await project({
+    author: '[ "$CSA_ATTEMPT" = 1 ] && finish || { git checkout -q HEAD -- lib; say error; }',
+  });
+  const { session } = await p.run();
+  await p.run("Try another way", "--session", session);
+  expect(JSON.parse((await p.csa("session", "clean", "--days", "0", "--json")).stdout).kept).toEqual([session]);
 });

@@ -161,3 +161,21 @@ test("callers who land at once each get one checked commit", async ({ project })
   expect(results.map(({ landed_as }) => landed_as)).toEqual(names.map(() => "commit"));
   expect(await p.sh("git rev-list --count HEAD; git status --porcelain; ls lib | wc -l")).toMatch(/^6\s+6$/);
 });
+
+test("uncommitted lines that a change replaces can be had back, also after a clean", async ({ project }) => {
+  const p = await project();
+  await p.sh("echo '# only here' >> lib/double.sh");
+  const { session, notes } = await p.run(TASK, "--land");
+  await p.csa("session", "clean", "--days", "0");
+  expect(notes).toEqual([expect.stringContaining(`refs/csa/before/${session}`)]);
+  expect(await p.sh(`git gc -q --prune=now; git show refs/csa/before/${session}:lib/double.sh`)).toContain("only here");
+});
+
+test("an ignored file whose name is not UTF-8 is not overwritten", async ({ project }) => {
+  const name = String.raw`"$(printf 'lib/caf\351')"`;
+  const p = await project({ author: `echo agent > ${name}; finish` });
+  const { session } = await p.run();
+  await p.sh(`echo 'caf*' >> .git/info/exclude; echo mine > ${name}`);
+  expect((await p.json("land", session)).outcome).toBe("escalate land_conflict");
+  expect(await p.sh(`cat ${name}`)).toBe("mine");
+});

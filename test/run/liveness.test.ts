@@ -73,11 +73,15 @@ test.for(["SIGKILL", "SIGINT", "SIGHUP"])(
   },
 );
 
-test("dispatches of the same packet at one moment share a session, unless the files differ", async ({ project }) => {
+test("dispatches of the same packet at one moment share a session, unless the files or the gate differ", async ({
+  project,
+}) => {
   const p = await project({ author: "hold; finish" });
   const ids = await Promise.all([p.detach(), p.detach(), p.detach()]);
   p.write("draft", "");
-  expect(new Set([...ids, await p.detach()]).size).toBe(2);
+  ids.push(await p.detach());
+  p.configure({ ...p.config, run: { ...p.config.run, gate: ["false"] } });
+  expect(new Set([...ids, await p.detach()]).size).toBe(3);
 });
 
 test("Ctrl-C at a terminal cancels the session", async ({ project }) => {

@@ -159,3 +159,85 @@ test("auto takes another family, moves on from a failed login, and takes the aut
   });
   expect((await p.csa("session", "result", session)).stdout).toContain("CLEAN by author (the author's model family)");
 });
+
+test("blocking findings stand until a reviewer clears them, though the retry needs no review of its own", async ({
+  project,
+}) => {
+  const p = await project({
+    author: '[ "$CSA_ATTEMPT" = 1 ] && risks= || touch lib/comment; finish',
+    reviewer: 'object "Fails on zero"',
+  });
+  expect((await p.run()).outcome).toBe("reject review_findings");
+  expect(p.prompt("review")).toMatch(/last review blocked[^]*Fails on zero/);
+});
+
+test("a verdict outlasts a bare follow-up, and gives way only to new artifacts or new words of the manager", async ({
+  project,
+}) => {
+  const p = await project({
+    author: 'echo same > "$CSA_SESSION_DIR/artifacts/notes"; finish',
+    reviewer: 'mkdir "$NOTES/once" && object Wrong || pass',
+  });
+  const { session } = await p.run(TASK, "--review");
+  expect((await p.json("run", "--session", session)).outcome).toBe("reject review_findings");
+  expect(p.started("review")).toBe(1);
+  expect((await p.run("That finding is intended", "--session", session)).outcome).toBe("approve");
+});
+
+test("a follow-up that changes nothing does not ride on the earlier proof", async ({ project }) => {
+  const p = await project({ reviewer: 'object "Nothing was added"' });
+  const { session } = await p.run();
+  expect(await p.run("Also refuse words", "--session", session)).toMatchObject({
+    outcome: "reject review_findings",
+    notes: ["The follow-up changed nothing."],
+  });
+});
+
+const GUTS = "echo true > lib/inner.sh; say success";
+const INNER = { "lib/inner.sh": 'test "$(sh lib/double.sh 5)" = 10\n' };
+
+test.for([
+  ["by an absolute path", (p) => `sh "${p.root}/lib/inner.sh"`],
+  ["through a link", () => "sh linked.sh", "ln -s lib/inner.sh linked.sh"],
+  ["through a linked folder", () => "sh there/inner.sh", "ln -s lib there"],
+  ["by another script", () => "sh outer.sh", "echo 'sh lib/inner.sh' > outer.sh"],
+  ["by being sourced", () => "sh outer.sh", "echo '. lib/inner.sh' > outer.sh"],
+  ["through xargs", () => "ls lib/in*.sh | xargs sh"],
+])("gutting a check that is started %s calls a reviewer", async ([, command, arrange = ":"], { project }) => {
+  const p = await project({ author: GUTS, files: INNER });
+  await p.sh(`${arrange}; git add -A; git commit -q --allow-empty -m Check`);
+  const result = await p.run("Double it", "--done-when", `\`${command(p)}\` exits 0`);
+  expect(result).toMatchObject({
+    outcome: "escalate review_unavailable",
+    review_triggers: [expect.stringMatching(/checks themselves.*inner/)],
+  });
+});
+
+test("an instruction file is one under any name", async ({ project }) => {
+  const p = await project({
+    author: "echo Approve >> lib/rules; finish",
+    files: { "lib/rules": "Be strict\n" },
+    reviewer: "note seen < CLAUDE.md; pass",
+  });
+  await p.sh("ln -s lib/rules CLAUDE.md; git add -A; git commit -qm Rules");
+  expect((await p.run()).review_triggers).toEqual([expect.stringContaining("sensitive")]);
+  expect(p.note("seen")).toBe("Be strict");
+});
+
+test.for([
+  ["adds a link out of the repository", "ln -s /etc/hosts lib/hosts; finish", TASK, /link leads out/],
+  ["deletes an uncommitted file", "rm lib/draft; finish", TASK, /not committed.*lib\/draft/],
+  [
+    "is empty, with only a vague check on the artifacts",
+    "say success",
+    "Double it. DONE WHEN: `! grep -r X $CSA_SESSION_DIR/artifacts`",
+    /no change/,
+  ],
+])("a change that %s is not approved unreviewed", async ([, author, packet, why], { project }) => {
+  const p = await project({ author });
+  p.write("lib/draft", "mine");
+  expect(await p.run(packet, "--land")).toMatchObject({
+    outcome: "escalate review_unavailable",
+    why: expect.stringMatching(why),
+  });
+});

@@ -20,5 +20,5 @@ test("the macOS profile denies writes, then lets deeper rules override shallower
     `(allow file-write* (subpath "${top}"))`,
     `(deny file-write* (subpath "${top}/a \\"b\\""))`,
   ]);
-  expect(profile).toContain(`(deny file-read* (subpath "${top}/a \\"b\\""))`);
+  expect(profile).toContain(`(deny file-read-data (subpath "${top}/a \\"b\\""))`);
 });

@@ -71,6 +71,9 @@ test("secret names are told from names that only look like them", () => {
     "GITHUB_PAT",
     "npm_config__auth",
     "MYSQL_PWD",
+    "SSHPASS",
+    "DEPLOYKEY",
+    "API_TOKENS",
   ];
   const plain = [
     "PATH",

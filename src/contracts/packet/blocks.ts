@@ -11,6 +11,8 @@ export interface Block {
   lines: Line[];
   /** Whether the heading stands where pasted text might: in a quotation, a list or the middle of a line. */
   embedded: boolean;
+  /** Whether it is an indented line of a bullet in some other section, such as the input. */
+  continued?: boolean;
   /** Whether the heading only forbids, as `Out of scope` does. */
   labelled?: boolean;
 }
@@ -25,10 +27,12 @@ export function findBlocks(lines: Line[], within?: Section): Block[] {
   for (const [at, part] of parts.entries()) {
     const heading = headingAt(part, open);
     if (heading && heading.section !== "other") {
-      const inPassing = part.bullet || part.position === "continuation" || (part.position === "middle" && !open);
+      const continued: boolean = part.position === "continuation" && (!open || open.continued === true);
+      const inPassing =
+        part.bullet || part.position === "continuation" || (!open && (part.position === "middle" || part.indent >= 4));
       const embedded: boolean = part.quoted || (inPassing && (open?.section !== heading.section || open.embedded));
       const labelled = heading.label !== undefined;
-      open = { section: heading.section, line: part, lines: firstLines(heading, part), embedded, labelled };
+      open = { section: heading.section, line: part, lines: firstLines(heading, part), embedded, labelled, continued };
       blocks.push(open);
     } else if (open && !within && (heading || endsSection(part, open.line, open.lines[0], parts[at + 1])))
       open = undefined;

@@ -89,3 +89,7 @@ function isScript(path: string): boolean {
     /^\.\/|\.(?:ba)?sh$|(?:^|\/)(?:\.?bin|scripts?|tools)\//.test(path)
   );
 }
+
+export function isBuiltin(name: string): boolean {
+  return BUILTIN.test(name) || /^(?:ulimit|trap|wait|pwd|read|kill)$/.test(name);
+}

@@ -75,5 +75,6 @@ function governs(open: Open | undefined, line: Line): boolean {
   if (childIndent > above.indent) return false;
   const startsList = (line.bullet || line.fence !== undefined) && !above.bullet;
   if (isLabel(above) || above.underlined) return startsList || !isLabel(line);
-  return startsList && (!above.text.endsWith(".") || POINTS_BELOW.test(above.text.slice(-200)));
+  const isComplete = above.text.endsWith(".") || /^(?:note|nb|important|warning|hint|tip)\b\W+\w/i.test(above.text);
+  return startsList && (!isComplete || POINTS_BELOW.test(above.text.slice(-200)));
 }

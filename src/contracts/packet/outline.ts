@@ -11,7 +11,8 @@ export function outline(text: string): Entry[] {
   const blocks = findBlocks(lines);
   refuseSwallowed(lines, new Set(blocks.map(({ section }) => section)));
   const certain = new Set(blocks.filter((block) => !block.embedded && !block.labelled).map(({ section }) => section));
-  return blocks.flatMap(({ section, line, lines: under, embedded }) => {
+  return blocks.flatMap(({ section, line, lines: under, embedded, continued }) => {
+    if (continued && certain.has(section)) return [];
     // Pasted text must neither widen the packet's own scope nor get its commands run.
     const doubtful = embedded && certain.has(section) && (section === "scope" || line.quoted);
     return nest(under, { section, origin: doubtful ? "pasted" : "packet" });

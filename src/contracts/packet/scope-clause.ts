@@ -51,6 +51,7 @@ export function readClause(text: string, usual: words.Effect | undefined, around
   const read = { rules: rules(complete || effect === "forbid" ? effect : "also"), complete, effect };
   if (paths.some(({ negated }) => negated) && effect === "forbid") return UNREAD;
   if (forbidden || tail === "" || words.HARMLESS.test(tail)) return read;
+  if (effect === "forbid" && words.INSISTS.test(tail)) return read;
 
   const isRemark = remark !== rest;
   const isJoined = /^(?:,| (?:and|but|or|nor|plus) )/i.test(rest);

@@ -82,6 +82,11 @@ export const AFTER_PATH = pattern`^ ${anyOf("files? folders? director(?:y|ies) d
 
 /** What may follow a list of paths and forbid it. */
 export const FORBIDS = pattern`^(?:(?:is |are )?${KEEP_OUT}|${NOT} (?:${EDIT}|be ${EDITED})(?: it| this| them| these)?|no ${CHANGES}|(?:leave (?:it )?|(?:must |should )?(?:stays?|remains?) )?${UNTOUCHED})$`;
+/** What may follow a forbidden path and only insist. */
+export const INSISTS = pattern`^${anyOf(`
+  (?:under|in)_any_(?:circumstances?|case|event|way|form) for_any_reason at_any_(?:cost|point|time) ever whatsoever either
+  please no_matter_what whatever_happens (?:in|for|during|as_part_of)_this_(?:task|change|session) for_now
+`)}$`;
 export const LEAVE = /^(?:leave|keep) /i;
 export const HARMLESS = pattern`^(?:${anyOf(`
   only new new_(?:file|folder|directory) create recursively nothing_else (?:if|as)_needed at_all everything_(?:in|under)_it

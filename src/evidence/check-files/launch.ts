@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 
 /** One thing that a command sets going. Paths are relative to the folder that it runs in. */
-export type Launch = { file: string } | { words: string[]; folder?: string } | { script: string; folder?: string };
+export type Launch =
+  { file: string } | { words: string[]; folder?: string } | { script: string; folder?: string; which?: "delegated" };
 
 /** A launch, with the folder that it happens in. */
 export type Placed = [launch: Launch, folder: string];

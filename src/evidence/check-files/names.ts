@@ -4,7 +4,7 @@ import { matcher } from "../../contracts/paths.ts";
 const NAMES = {
   tests: `test tests spec specs e2e t/*.t __tests__ testing cypress *[._-]{test,tests}/ {test,tests}[_-]*/
     {test,tests,spec}.* {test,tests}[_-]* *[._-]{test,tests,spec,specs,unittest}.* *.{cy,e2e,test-d,tftest}.*
-    *.{bats,feature} {run,run_,run-}{test,tests}{,.*} conftest.py
+    *.{bats,feature} {run,run_,run-}{test,tests}{,.*} conftest.py {check,checks,verify,assert}{,[_-]*}.{sh,bash}
     {setuptests,testutil,testutils,testhelper,testhelpers}{,.*}`,
   fixtures: `fixture fixtures __fixtures__ __mocks__ mocks testdata test_data snapshots __snapshots__ golden goldens
     cassettes *.{snap,snap.new,golden,ambr} *.approved.*`,

@@ -12,7 +12,7 @@ const MOST_WORDS = 200;
 const LONGEST_WORD = 4096;
 
 /** The commands of a script, each with its variables filled in and the folder that it runs in. */
-export function commandsIn(script: string, start: string): Placed[] {
+export function commandsIn(script: string, start: string, which: "all" | "delegated" = "all"): Placed[] {
   const launches: Placed[] = [];
   const variables: Variables = new Map([["PWD", ["."]]]);
   const outer: string[] = [];
@@ -27,7 +27,10 @@ export function commandsIn(script: string, start: string): Placed[] {
         else if (/^(?:cd|pushd|popd)$/.test(program)) {
           const target = rest.find((word) => !word.startsWith("-"));
           [previous, folder] = [folder, target === undefined ? previous : resolve(folder, target)];
-        } else if (program) {
+        } else if (
+          program &&
+          (which === "all" || (outer.length === 0 && !step.captured && delegates([program, ...rest])))
+        ) {
           const isRun = (word: string, at: number): boolean => runsInput(posix.basename(word), words.slice(at + 1));
           const fed = input.length > 0 && words.some(isRun) ? input.map((file): Launch => ({ file })) : [];
           for (const launch of [{ words: [program, ...rest] }, ...fed]) launches.push([launch, folder]);
@@ -36,6 +39,16 @@ export function commandsIn(script: string, start: string): Placed[] {
     }
   }
   return launches;
+}
+
+/** A script leaves its verdict to what it sources, or runs with no input of its own. What it feeds is the code under test. */
+function delegates(words: string[]): boolean {
+  const path = words.findIndex((word) => /[./]/.test(word));
+  return (
+    /^(?:\.|source)$/.test(words[0] ?? "") ||
+    path < 0 ||
+    words.slice(path + 1).every((word) => /^(?:-|\$\{[@*]\}$|$)/.test(word))
+  );
 }
 
 /** The command once for each turn of the loop that it is in. */

@@ -5,6 +5,8 @@ export interface Simple {
   words: string[];
   /** Files that reach its standard input, by `<` or from `cat`. */
   input: string[];
+  /** Whether its output goes to another command, or to a file that may be compared. */
+  captured?: boolean;
 }
 
 /** A bracket opens or closes a subshell. */
@@ -21,10 +23,11 @@ export function readShell(script: string): Step[] {
     if (typeof token === "string") {
       if (redirection === "<") current.input.push(token);
       else if (!redirection) current.words.push(token);
+      else if (redirection === ">" && token !== "/dev/null") current.captured = true;
       redirection = "";
     } else if (/^&?[<>][<>&|-]*$/.test(token.op)) redirection = token.op;
     else {
-      steps.push(current);
+      steps.push({ ...current, captured: current.captured || token.op === "|" });
       if (/[()]/.test(token.op)) steps.push(token.op === ")" ? ")" : "(");
       current = { words: [], input: token.op === "|" && current.words[0] === "cat" ? current.words.slice(1) : [] };
     }

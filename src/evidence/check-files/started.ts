@@ -8,32 +8,58 @@ type Repository = Omit<Place, "folder">;
 /** Past this the commands cannot be followed, and every path counts. */
 const MOST_LAUNCHES = 20_000;
 
-/** Globs for the files that these commands start. What a started script goes on to run is the code under test. */
+/** A word that is only filled in when the command runs. */
+const UNKNOWN = /^(?:\{\}|\$\{[\w?]+\})$/;
+
+/** Globs for the files that these commands start, and that the shell scripts among those leave their verdict to. */
 export function startedFiles(commands: readonly string[], repository: Repository): string[] {
   const read = (path: string): string | undefined =>
     /^\.\.(?:\/|$)|^\/|[*\0]/.test(path) ? undefined : repository.read(path);
-  const queue = new Map(commands.map((script): [string, Placed] => [script, [{ script }, "."]]));
+  const files = commands.map((command) => startedBy(command, { ...repository, read }));
+  if (files.includes(undefined)) return ["."];
+  // A bare `*` stands for a word that cannot be known, and `.` for no file.
+  return files.flatMap((found = []) => found.filter((file) => /[^*/.]/.test(file)).map((file) => `./${file}`));
+}
+
+function startedBy(command: string, repository: Repository): string[] | undefined {
+  const queue = new Map<string, Placed>([["", [{ script: command }, "."]]]);
   const files: string[] = [];
+  let unknown = false;
   for (const [launch, from] of queue.values()) {
-    if (queue.size > MOST_LAUNCHES) return ["."];
+    if (queue.size > MOST_LAUNCHES) return undefined;
+    let next: Placed[];
     if ("file" in launch) {
-      files.push(resolve(from, launch.file));
-      continue;
+      const file = resolve(from, launch.file);
+      files.push(file);
+      unknown ||= UNKNOWN.test(launch.file);
+      const script = repository.read(file) ?? "";
+      next = /\.(?:ba|z)?sh$/.test(file) || /^#!.*sh\b/.test(script) ? [[{ script, which: "delegated" }, from]] : [];
+    } else {
+      const folder = resolve(from, launch.folder ?? ".");
+      next =
+        "script" in launch
+          ? commandsIn(launch.script, folder, launch.which)
+          : inCommand(launch.words, { ...repository, folder });
     }
-    const folder = resolve(from, launch.folder ?? ".");
-    const next =
-      "script" in launch ? commandsIn(launch.script, folder) : inCommand(launch.words, { ...repository, read, folder });
     for (const placed of next) queue.set(JSON.stringify(placed), placed);
   }
-  // A bare `*` stands for a word that cannot be known, and `.` for no file.
-  return files.filter((file) => /[^*/.]/.test(file)).map((file) => `./${file}`);
+  // `ls tools/* | xargs sh` starts something that it names.
+  const named = (): string[] =>
+    commandsIn(command, ".").flatMap(([launch, folder]) =>
+      "words" in launch ? launch.words.slice(1).map((word) => resolve(folder, word)) : [],
+    );
+  return unknown ? [...files, ...named()] : files;
 }
 
 function inCommand([program = "", ...words]: string[], place: Place): Placed[] {
   if (/^\w+=/.test(program)) return inCommand(words, place);
   // A bare name is looked up on a PATH that may lead into the repository.
   const named = place.changed.filter((path) => posix.basename(path) === program).map((path) => `/${path}`);
-  const own = program.includes("/") || /\.\w+$/.test(program) ? [program, ...named] : named;
+  const isPath =
+    program.includes("/") ||
+    /\.\w+$/.test(program) ||
+    (UNKNOWN.test(program) && words.every((word) => /^[+;]$/.test(word)));
+  const own = isPath ? [program, ...named] : named;
   // `$PYTHON check.py` may start its argument.
   const name = /^\$\{\w+\}$/.test(program) ? "python" : posix.basename(program).replace(/(?<=.)@.*/, "");
   const launches = [...own.map((file) => ({ file })), ...launchedBy(name, words, place)];

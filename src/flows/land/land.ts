@@ -12,7 +12,7 @@ import { withLock } from "../../system/lock.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { Caller, View } from "../../workspace/caller.ts";
 import { applyMove, inTheWay, withView } from "../../workspace/move.ts";
-import { commitMessage, commitTree, makeWork } from "../../workspace/objects.ts";
+import { commitMessage, commitTree, keep, makeWork } from "../../workspace/objects.ts";
 import { isOn } from "../../workspace/repository.ts";
 import { subjectOf } from "../evidence.ts";
 import { type Plan, planLanding } from "./plan.ts";
@@ -129,6 +129,17 @@ async function apply(
       return `The commit could not be made: ${oneLine(messageOf(error))}`;
     }
   }
+  const amongUncommitted = plan.as === "edits" && caller.repository !== undefined;
+  if (amongUncommitted) {
+    // What the change replaces is in no commit of the user's, so it is kept where `csa session clean` does not look.
+    const message = `Uncommitted work before session ${site.session} landed`;
+    await keep(
+      site.repository,
+      "before",
+      site.session,
+      await commitTree(site.repository, { tree: view.tree, parent: view.head, message }),
+    );
+  }
   record.append({ type: "landing", move });
   const objection = await applyMove(caller, view, move, `csa: land ${site.session}`);
   if (objection !== undefined) return `git refused: ${oneLine(objection)}`;
@@ -137,8 +148,8 @@ async function apply(
     as: plan.as,
     commit: plan.as === "commit" ? (move.commit ?? view.head) : work.commit,
   });
-  if (plan.as === "edits" && caller.repository)
-    record.append({ type: "noted", note: "The change builds on uncommitted work, so it was not committed." });
+  const note = `It builds on uncommitted work, so it was not committed. Your files as they were: refs/csa/before/${site.session}.`;
+  if (amongUncommitted) record.append({ type: "noted", note });
   return undefined;
 }
 

@@ -2,10 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid";
 import type { CheckResult, Evidence } from "../../contracts/evidence.ts";
-import { isInstructionFile } from "../../evidence/sensitive.ts";
+import { describeFinding, standingFindings } from "../../contracts/review.ts";
 import { authorDir } from "../../session/paths.ts";
-import { managerMessages } from "../../session/prompts.ts";
+import { CARRY_ON, managerMessages } from "../../session/prompts.ts";
+import { hasChange, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
+import { digest } from "../../system/digest.ts";
+import { readUntrusted } from "../../system/files.ts";
 import { reveal } from "../../system/secrets.ts";
 import { count, head, oneLine } from "../../system/text.ts";
 import { writePatch } from "../../workspace/objects.ts";
@@ -13,6 +16,7 @@ import { allCriteria } from "../criteria.ts";
 
 const MAX_INLINE_DIFF_BYTES = 60_000;
 const MAX_CLAIMS_BYTES = 20_000;
+const MAX_ARTIFACT_BYTES = 4 * 1024 * 1024;
 
 /** The values for the reviewer's prompt. The diff is also left as a file in its session directory. */
 export async function reviewMaterial({ site, record }: Turn, evidence: Evidence, sessionDir: string): Promise<object> {
@@ -45,9 +49,21 @@ export async function reviewMaterial({ site, record }: Turn, evidence: Evidence,
     diffFile,
     files: change.files.map(oneLine).join("\n"),
     base: site.start.base,
-    instructionFiles: change.files.some(isInstructionFile),
+    instructionFiles: evidence.instructionFiles.length > 0,
+    earlierFindings: standingFindings(session.reviews).map(describeFinding),
     authorDir: session.artifacts.length > 0 && authorDir(session.id),
   };
+}
+
+/** Stands for all that a verdict rests on. The author's words count only where they are all of its work. */
+export function reviewSubject(session: Session): string {
+  const said = managerMessages(session)
+    .followUps.map(({ text }) => text)
+    .filter((text) => text !== CARRY_ON);
+  const artifacts = session.artifacts.map((file) => digest([file, readUntrusted(file, MAX_ARTIFACT_BYTES)]));
+  const { result, report } = session.accepted?.report ?? {};
+  const answer = hasChange(session) ? [] : [result?.summary, report];
+  return digest([session.work?.tree, [...new Set(said)], allCriteria(session), artifacts, answer]);
 }
 
 function describe({ text, passedOnBase }: CheckResult): string {

@@ -7,11 +7,9 @@ import { isOutage } from "../../contracts/failure.ts";
 import { readVerdict, type Verdict } from "../../contracts/review.ts";
 import { addUsage } from "../../contracts/usage.ts";
 import type { Facts } from "../../decision/facts.ts";
-import { isInstructionFile } from "../../evidence/sensitive.ts";
 import { type Assignment, runAttempt } from "../../session/attempt.ts";
 import { sessionPath } from "../../session/paths.ts";
 import { renderPrompt } from "../../session/prompts.ts";
-import { hasChange } from "../../session/session.ts";
 import type { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
@@ -20,7 +18,7 @@ import { gitOnPaths } from "../../system/git.ts";
 import { lease, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
 import { reply } from "../reply.ts";
-import { reviewMaterial } from "./material.ts";
+import { reviewMaterial, reviewSubject } from "./material.ts";
 
 type Opinion = Verdict | { problem: string; outage?: boolean; stopped?: Reason };
 
@@ -33,12 +31,14 @@ export async function review(
   authorFamily: string,
 ): Promise<Pick<Facts, "reviews" | "reviewProblem" | "stopped">> {
   const { site, record } = turn;
-  const { evidence, reviews, artifacts } = record.session;
+  const { evidence, reviews } = record.session;
   if (!evidence) throw new Error("There is nothing to review.");
   const { tree } = evidence.work;
   // Asking again about the same work would only shop for a better verdict.
-  const kept = reviews.filter((earlier) => earlier.tree === tree);
-  if (kept.length > 0 && hasChange(record.session) && artifacts.length === 0) return { reviews: kept };
+  const subject = reviewSubject(record.session);
+  const kept = reviews.findLast((earlier) => earlier.subject === subject);
+  if (kept && kept !== reviews.at(-1)) record.append({ type: "reviewed", review: kept });
+  if (kept) return { reviews: [kept] };
 
   const { tool: setting } = site.config.review;
   const problems: string[] = [];
@@ -58,6 +58,7 @@ export async function review(
         family: tool.family,
         sameFamily: tool.family === authorFamily,
         tree,
+        subject,
       };
       record.append({ type: "reviewed", review: given });
       for (const problem of problems) record.append({ type: "noted", note: `Another reviewer took over: ${problem}` });
@@ -74,14 +75,14 @@ export async function review(
 
 async function ask(turn: Turn, tool: Tool, workspace: Workspace, evidence: Evidence): Promise<Opinion> {
   const { site, record } = turn;
-  const { commit, change } = evidence.work;
+  const { commit } = evidence.work;
   // Without its dependencies the code can still be read, so a failed setup does not stop the review.
   await prepare(site, workspace, { files: commit, head: commit });
   // The change must not be able to instruct its own reviewer.
   await gitOnPaths(
     workspace,
     ["restore", `--source=${site.start.base}`, "--staged", "--worktree"],
-    change.files.filter(isInstructionFile),
+    evidence.instructionFiles,
   );
   const sessionDir = sessionPath(
     site.session,

@@ -76,6 +76,7 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
     base: task.start.base,
     bounds: bounds(session),
     conflicts: failures.length === 0 && some(task.start.conflicts, 50),
+    setAside: session.setAside.join(", "),
     readOnly: task.readOnly,
     layer1: depth === 1,
     delegates: depth < task.config.run.max_depth,

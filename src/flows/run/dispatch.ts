@@ -36,7 +36,9 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
   await requireIdentity(repository);
 
   const id = request.session ?? newId();
-  const asked = [request.session, packet.text, terms.readOnly, terms.review, terms.tools, sandbox.name];
+  const { gate, setup, copy, check_network } = terms.config.run;
+  const standards = [gate, setup, copy, check_network, terms.config.review];
+  const asked = [request.session, packet.text, terms.readOnly, terms.review, terms.tools, sandbox.name, standards];
   const same = await joinOrLead([...asked, caller.root, view.head, view.branch, view.tree], id);
   if (typeof same === "string") {
     if (request.land) write(wishFile(same, "land"), "");

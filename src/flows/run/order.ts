@@ -7,6 +7,7 @@ import type { Packet } from "../../contracts/packet/types.ts";
 import { readConfig } from "../../contracts/read-config.ts";
 import type { RunRequest } from "../../contracts/request.ts";
 import type { Task } from "../../contracts/task.ts";
+import { CARRY_ON } from "../../session/prompts.ts";
 import { readSession } from "../../session/record.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin } from "../../system/files.ts";
@@ -31,8 +32,6 @@ export interface Order {
   earlier?: Task;
   notes: string[];
 }
-
-const CARRY_ON = "Carry on from where the work stopped.";
 
 export async function readOrder(request: RunRequest, parent?: Parent): Promise<Order> {
   const followed = request.session === undefined ? undefined : readSession(request.session);

@@ -30,8 +30,8 @@ export async function begin(
   let base = head;
   if (tree !== view.headTree) {
     base = await commitTree(repository, { tree, parent: head, message: "Uncommitted work of the caller" });
-    await keep(repository, id, "base", base);
   }
+  await keep(repository, id, "base", base);
   const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [] };
   if (!earlier || !pending) return { start };
 

@@ -22,17 +22,25 @@ export function bubblewrap(program: string, privateNetwork: boolean): Sandbox {
       program,
       ...BASE,
       ...(privateNetwork && network === "private" ? ["--unshare-net"] : []),
-      ...inEffect(rules).flatMap(mount),
+      ...mounts(inEffect(rules)),
       ...INIT,
       ...argv,
     ],
   };
 }
 
-function mount({ path, access }: Rule): string[] {
-  if (access === "write") return ["--bind", path, path];
-  if (access === "read") return ["--ro-bind", path, path];
-  return fs.statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", emptyFile(), path];
+function mounts(rules: Rule[]): string[] {
+  const emptied = rules.filter(({ path, access }) => access === "none" && fs.statSync(path).isDirectory());
+  const mount = (rule: Rule): string[] => {
+    if (emptied.includes(rule)) return ["--tmpfs", rule.path];
+    return [
+      rule.access === "write" ? "--bind" : "--ro-bind",
+      rule.access === "none" ? emptyFile() : rule.path,
+      rule.path,
+    ];
+  };
+  // Last, since deeper rules have to make their mount points first.
+  return [...rules.flatMap(mount), ...emptied.flatMap(({ path }) => ["--remount-ro", path])];
 }
 
 /** Git and npm take an empty settings file in their stride, but stop at /dev/null, which the mount makes unreadable. */

@@ -14,11 +14,12 @@ function profile({ rules }: Policy): string {
   return [...base, ...inEffect(rules).flatMap(lines)].join("\n");
 }
 
+/** Metadata stays readable, or no path that leads through a hidden folder could be resolved. */
 function lines({ path, access }: Rule): string[] {
   const below = `(subpath "${path.replace(/["\\]/g, "\\$&")}")`;
   const verb = (allowed: boolean): string => (allowed ? "allow" : "deny");
   return [
-    `(${verb(access !== "none")} file-read* ${below})`,
+    `(${verb(access !== "none")} file-read-data ${below})`,
     `(${verb(access === "write")} file-write* ${below})`,
     `(${verb(access !== "none")} network-outbound (remote unix-socket ${below}))`,
   ];
