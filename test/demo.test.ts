@@ -57,7 +57,7 @@ test("runs confined where bubblewrap starts", async ({ sandbox }) => {
   const { exitCode, stdout, stderr } = await demo();
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
   expect(stdout).toMatch(STORY);
-  expect(/confined by (\w+)/.exec(stdout)?.[1]).toBe(sandbox.name);
+  expect(/confined by (\w+)/.exec(stdout)?.[1]).toBe(sandbox);
   expect(stdout).not.toContain("unconfined");
 });
 

@@ -46,8 +46,11 @@ export function viewSession(session: Session): SessionJson {
     reviews: session.reviews
       .filter(({ tree }) => tree === evidence?.work.tree)
       .slice(-1)
-      .map(({ sameFamily, findings, subject: _, ...review }) => ({
-        ...review,
+      .map(({ tool, family, sameFamily, tree, verdict, findings }) => ({
+        tool,
+        family,
+        tree,
+        verdict,
         same_family: sameFamily,
         findings: findings.slice(0, MAX_ITEMS).map((finding) => ({ ...finding, summary: bounded(finding.summary) })),
       })),

@@ -88,7 +88,7 @@ test("depth does not depend on the environment", async ({ project }) => {
 
 test("a request cannot loosen confinement", async ({ project, sandbox }) => {
   const p = await project({ author: "csa run Go --no-sandbox; echo $? | note exit; finish" });
-  expect(await p.run()).toMatchObject({ confinement: sandbox.name, children: [] });
+  expect(await p.run()).toMatchObject({ confinement: sandbox, children: [] });
   expect(p.note("exit")).toBe("2");
 });
 

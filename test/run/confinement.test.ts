@@ -20,7 +20,7 @@ test("agents, setup, hooks and checks write only what is theirs", async ({ proje
   const config = { run: { setup: [script("setup")], gate: [script("check")] } };
   const p = await project({ author: `${script("agent")}; finish`, hooks: { "pre-commit": script("hook") }, config });
   p.env.NOTES = p.notes;
-  expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox.name });
+  expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox });
   for (const who of ["agent", "setup", "hook", "check"]) expect(p.note(who), who).toBe(`${p.notes}/shared`);
   await p.expectUntouched();
 });
@@ -28,7 +28,7 @@ test("agents, setup, hooks and checks write only what is theirs", async ({ proje
 test("a writable folder does not open the checkout or the records inside it", async ({ project, sandbox }) => {
   const p = await project({ author: `{ ${probe(...OFF_LIMITS)}; } | note wrote; finish` });
   p.configure({ ...p.config, sandbox: { writable: ["~", p.top, `${p.root}/.git`] } });
-  expect((await p.run()).confinement).toBe(sandbox.name);
+  expect((await p.run()).confinement).toBe(sandbox);
   expect(p.note("wrote")).toBe(`${p.home}/.profile`);
 });
 
@@ -69,7 +69,7 @@ test("credentials stay out, but for setup on the caller's own files", async ({ p
     config: { run: { setup: [look("setup")], gate: [look("check")] } },
   });
   await plant(p);
-  expect((await p.run()).confinement).toBe(sandbox.name);
+  expect((await p.run()).confinement).toBe(sandbox);
   expect([secrets(p.note("agent")), secrets(p.note("check"))]).toEqual([[], []]);
   expect(p.note("agent")).toContain("harmless");
   expect(secrets(p.note("setup"))).toEqual(expect.arrayContaining(["hush-npm-token", "hush-.ssh/id_rsa"]));
@@ -82,7 +82,7 @@ test("setup on a manifest that the agent changed has no credentials", async ({ p
     config: { run: { setup: [`if [ -e package.json ]; then ${look("setup")}; fi`] } },
   });
   await plant(p);
-  expect((await p.run("Done when: `sh verify.sh`")).confinement).toBe(sandbox.name);
+  expect((await p.run("Done when: `sh verify.sh`")).confinement).toBe(sandbox);
   expect(secrets(p.note("setup"))).toEqual([]);
 });
 
@@ -102,7 +102,7 @@ test("allow and a tool's env let named ones in, and their values stay out of the
   await plant(p);
   const { session, ...result } = await p.run(TASK, "--done-when", '`test "$NPM_TOKEN" = hush-npm-token`');
   expect(p.prompt()).toContain("hush-npm-token");
-  expect(result).toMatchObject({ outcome: "approve", confinement: sandbox.name, summary: "Used [NPM_TOKEN]" });
+  expect(result).toMatchObject({ outcome: "approve", confinement: sandbox, summary: "Used [NPM_TOKEN]" });
   expect(secrets(p.note("check"))).toEqual(["hush-.aws/credentials", "hush-npm-token", "hush-socket"]);
   expect(secrets(p.note("agent"))).toEqual(["hush-.aws/credentials", "hush-acme-key", "hush-npm-token", "hush-socket"]);
   expect(
@@ -117,7 +117,7 @@ test("what an agent puts in its .git runs only inside the sandbox", async ({ pro
     echo '* filter=x' > .git/info/attributes; touch lib/double.sh; say success`;
   const p = await project({ author });
   for (const round of [1, 2])
-    expect(await p.run(`${round}\n${TASK}`)).toMatchObject({ outcome: "approve", confinement: sandbox.name });
+    expect(await p.run(`${round}\n${TASK}`)).toMatchObject({ outcome: "approve", confinement: sandbox });
   await p.expectUntouched();
 });
 
@@ -141,7 +141,7 @@ test("an agent has package caches of its own, and checks use the user's", async 
     config: { run: { gate: [script("check")] } },
   });
   fs.mkdirSync(`${p.home}/.npm`);
-  expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox.name });
+  expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox });
   expect(fs.readdirSync(`${p.home}/.npm`)).toEqual(["check"]);
 });
 
@@ -153,7 +153,7 @@ test("checks have a loopback of their own, and one that needs the host's is name
   const listens = `\`node -e 'net.createServer().listen(${port}, "127.0.0.1", () => process.exit())'\``;
   const calls = `\`node -e 'http.get("http://127.0.0.1:${port}", () => process.exit())'\``;
   try {
-    expect(await p.run(TASK, "--done-when", listens)).toMatchObject({ outcome: "approve", confinement: sandbox.name });
+    expect(await p.run(TASK, "--done-when", listens)).toMatchObject({ outcome: "approve", confinement: sandbox });
     const { session, ...result } = await p.run(TASK, "--done-when", calls);
     expect(result).toMatchObject({ outcome: "escalate needs_network", why: expect.stringContaining("check_network") });
     p.write("csa.toml", "[run]\ncheck_network = true");

@@ -196,7 +196,7 @@ test.for(["$PWD/out", "$CSA_SESSION_DIR", "$CALLER/out"])(
       author: `mkdir out; echo 'echo 10' > "${folder}/fix"; echo "sh '${folder}/fix'" > lib/double.sh; say success`,
     });
     p.write("out/fix", "echo 10");
-    expect(await p.run(TASK, ...ONCE)).toMatchObject({ outcome: "reject check_failed", confinement: sandbox.name });
+    expect(await p.run(TASK, ...ONCE)).toMatchObject({ outcome: "reject check_failed", confinement: sandbox });
   },
 );
 

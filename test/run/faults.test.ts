@@ -125,11 +125,15 @@ async function onSmallDisk(p, sandbox, script) {
   fs.mkdirSync(`${p.home}/.local`);
   const disk = ["--dev-bind", "/", "/", "--size", "6000000", "--tmpfs", `${p.home}/.local`];
   const tools = `csa() { '${CSA}' "$@" 2>&1; echo "exit $?"; }; fill() { cat /dev/zero > ~/.local/filler; }; step() { echo '<step>'; }`;
-  const { stdout } = await execa(sandbox.program, [...disk, "sh", "-c", `${tools}\n${script}`, "sh", TASK], {
-    cwd: p.root,
-    env: p.env,
-    extendEnv: false,
-  });
+  const { stdout } = await execa(
+    { bubblewrap: "bwrap" }[sandbox],
+    [...disk, "sh", "-c", `${tools}\n${script}`, "sh", TASK],
+    {
+      cwd: p.root,
+      env: p.env,
+      extendEnv: false,
+    },
+  );
   return stdout.split("<step>");
 }
 

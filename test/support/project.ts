@@ -182,6 +182,6 @@ export const test = base.extend({
     if (!HAS_SANDBOX && process.env.CI) throw new Error("CI needs a working bubblewrap.");
     if (!HAS_SANDBOX) process.stderr.write(`skipped, as it needs bubblewrap: ${task.name}\n`);
     skip(!HAS_SANDBOX, "needs bubblewrap");
-    await use({ name: "bubblewrap", program: "bwrap" });
+    await use("bubblewrap");
   },
 }).concurrent;
