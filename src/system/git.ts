@@ -62,7 +62,8 @@ export async function tryGit(at: Checkout, args: readonly string[], input?: stri
       extendEnv: false,
       ...(input === undefined ? { stdin: "ignore" } : { input }),
       reject: false,
-      cleanup: false,
+      // Killed along with the supervisor's group, it would leave its lock files behind.
+      detached: true,
       maxBuffer: 500_000_000,
     });
     if (code === "ENOENT" && !shortMessage?.includes('"cwd"')) {

@@ -49,7 +49,16 @@ export function lease(site: Site, pool: Pool, preferred?: string): Workspace {
     };
     const { root, gitDir } = site.repository;
     const files = path.join(slot, "files", path.basename(root) || "root");
-    return { pool, slot, root: files, gitDir, index: path.join(slot, "index"), settings: WORKSPACE_SETTINGS, release };
+    return {
+      pool,
+      slot,
+      root: files,
+      gitDir,
+      index: path.join(slot, "index"),
+      settings: WORKSPACE_SETTINGS,
+      owner: `${site.session}/git`,
+      release,
+    };
   }
 }
 

@@ -27,7 +27,7 @@ const moment = (victims, events, most) =>
     uncommitted: fc.constantFrom("elsewhere", "built on"),
   });
 
-const SUPERVISOR = ["supervisor", "supervisor and its git"];
+const SUPERVISOR = ["supervisor", "supervisor's group", "everything"];
 const MOMENTS = fc.oneof(
   moment(["client", ...SUPERVISOR], ["start"], 400),
   moment(["client", "agent", "agent", ...SUPERVISOR], ["attempt_started"], 150),
@@ -62,10 +62,13 @@ export async function soak(round, project) {
   await strike(p, client, apart && round.after === "approved" ? { ...round, after: "resumed" } : round);
   await client;
 
+  // After a power cut, git itself tells the user to remove its lock files.
+  if (round.victim === "everything") await p.sh("find .git -name '*.lock' -delete");
   // A supervisor whose client died early may still be admitting the request.
   await p.until(() => supervisors(p).length === 0);
   const [listed] = JSON.parse((await p.csa("session", "list", "--json")).stdout);
   expect(listed?.state ?? "done", "a session is stuck").toBe("done");
+  await p.until(() => supervisors(p).length === 0);
   expect(processesOf(p), "processes were left behind").toEqual([]);
   if (listed?.landed) return expectLanded();
   expect(await p.sh(all), "the landing is half done").toBe(allBefore);
@@ -96,9 +99,10 @@ async function strike(p, client, { victim, after, delay }) {
     processesOf(p)
       .filter(({ args }) => args === `/bin/sh ${p.top}/author.sh`)
       .map(({ pid }) => pid);
-  for (const pid of victim === "agent" ? agents() : supervisors(p, /launch-supervisor/)) {
+  const others = () => supervisors(p, victim === "everything" ? /./ : /launch-supervisor/);
+  for (const pid of victim === "agent" ? agents() : others()) {
     try {
-      process.kill(victim === "supervisor and its git" ? -pid : pid, "SIGKILL");
+      process.kill(victim === "supervisor's group" ? -pid : pid, "SIGKILL");
     } catch {
       // It had just ended, which is a moment like any other.
     }
