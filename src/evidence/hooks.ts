@@ -1,11 +1,11 @@
 import path from "node:path";
 import type { HookFailure, Work } from "../contracts/evidence.ts";
 import { lstat, readText, write } from "../system/files.ts";
-import { git } from "../system/git.ts";
+import { git, tryGit } from "../system/git.ts";
 import { findProgram } from "../system/programs.ts";
 import { head, oneLine } from "../system/text.ts";
 import { placeFiles } from "../workspace/files.ts";
-import { commitMessage, makeWork } from "../workspace/objects.ts";
+import { changedPaths, commitMessage, makeWork } from "../workspace/objects.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { ShellResult } from "../workspace/shell.ts";
@@ -65,10 +65,18 @@ export async function commitWithHooks(site: Site, workspace: Workspace, hooked: 
     git(repository, ["rev-parse", `${made}^{tree}`]),
     commitMessage(repository, made),
   ]);
+  await storeFiltered(workspace, await changedPaths(repository, work.tree, tree, "d"));
   // Made again, so that it is one commit on the base whatever a post-commit hook did.
   return makeWork(repository, { tree, parent: base, message });
 }
 
 function aboutMessage(message = ""): string {
   return `It is the message that was refused, "${head(oneLine(message), 200)}". That comes from the last commit (\`git commit --amend\` changes it), or from the summary if there is none.`;
+}
+
+/** Git LFS has kept what a hook wrote in the workspace's `.git`, and the commit holds only a pointer to it. */
+async function storeFiltered(workspace: Workspace, files: readonly string[]): Promise<void> {
+  const present = files.filter((file) => lstat(path.join(workspace.root, file))?.isFile());
+  if (present.length > 0)
+    await tryGit(workspace, ["update-index", "--add", "-z", "--stdin"], `${present.join("\0")}\0`);
 }

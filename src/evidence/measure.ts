@@ -4,6 +4,7 @@ import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
 import { isWithin, readUntrusted, realPath } from "../system/files.ts";
 import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
+import { INSTALL_SCRIPTS } from "../workspace/node-project.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { Site } from "../workspace/site.ts";
@@ -64,7 +65,7 @@ function checkFilesAmong({ repository, config }: Site, paths: string[], checks: 
     const content = readUntrusted(realPath(path.join(repository.root, file)), MAX_SCRIPT_BYTES);
     return content && "text" in content ? content.text : undefined;
   };
-  const scripts = [...commands, ...(config.run.setup ?? []), ...hookScripts(repository, hooks)];
+  const scripts = [...commands, ...(config.run.setup ?? INSTALL_SCRIPTS), ...hookScripts(repository, hooks)];
   return checkFiles(paths, {
     commands: scripts.map((script) => redirect(script, repository.root, "${CSA_PROJECT_ROOT}")),
     hookPaths: hookPaths(repository, hooks),

@@ -10,8 +10,11 @@ import { expandHome, packagePath, statePath, userConfigFile } from "../system/st
 import { packageCaches } from "./caches.ts";
 import { credentialPaths, pathsIn } from "./credentials.ts";
 import { inheritedEnvironment } from "./environment.ts";
+import { readInstall } from "./install-record.ts";
+import { withoutLogin } from "./mirrors.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
+import { toolSettings } from "./tool-settings.ts";
 
 /** What one program gets beyond its workspace. */
 export interface Grant {
@@ -37,13 +40,20 @@ export interface Confinement {
 export function confine(site: Site, workspace: Workspace, grant: Grant): Confinement {
   const { session, repository, config, sandbox } = site;
   const variables = [...config.sandbox.allow, ...(grant.login?.variables ?? [])];
-  const caches = packageCaches(workspace.pool);
+  const caches = packageCaches(workspace.pool, repository.root);
   const keeps = (name: string): boolean => grant.credentials === true || variables.includes(name);
-  const inherited = inheritedEnvironment({ caller: repository.root, workspace: workspace.root, keeps });
-  const env = { ...inherited, ...caches.env, CSA_SESSION_ID: session, CSA_PROJECT_ROOT: workspace.root };
+  const projects = readInstall(workspace)?.projects ?? [];
+  const inherited = inheritedEnvironment({ caller: repository.root, workspace: workspace.root, projects, keeps });
+  const env = {
+    ...inherited,
+    ...caches.folders,
+    ...toolSettings(workspace),
+    CSA_SESSION_ID: session,
+    CSA_PROJECT_ROOT: workspace.root,
+  };
   const writable = [workspace.root, ...caches.writable, ...(grant.writable ?? [])];
   const rules = [
-    ...fileRules(site, writable, grant.readOnly ?? []),
+    ...fileRules(site, writable, [...(grant.readOnly ?? []), ...(grant.network === "private" ? caches.sealed : [])]),
     ...secretRules(site, grant, variables),
     ...(grant.alone ? aloneRules(site) : []),
   ];
@@ -88,7 +98,8 @@ function secretRules({ repository, config }: Site, grant: Grant, variables: stri
     .map(realPath)
     .filter((file) => !allowed.some((allow) => isWithin(allow, file)));
   const letIn = allowed.filter((allow) => hidden.some((file) => isWithin(file, allow)));
-  return [...rules(letIn, "read"), ...rules([...hidden, keys], "none")];
+  const covered = hidden.map((file): Rule => ({ path: file, access: "none", standIn: withoutLogin(file) }));
+  return [...rules(letIn, "read"), ...covered, ...rules([keys], "none")];
 }
 
 function rules(paths: readonly string[], access: Rule["access"]): Rule[] {

@@ -12,11 +12,17 @@ export function copyInto(root: string, target: string, source: string, which: "a
   if (!stats || !isWithin(root, realPath(path.dirname(destination)))) return;
   if (stats.isDirectory()) {
     for (const name of list(source)) copyInto(root, path.join(target, name), path.join(source, name), which);
-  } else if (stats.isFile() && (which === "all" || !lstat(destination))) {
+  } else if (stats.isFile() && (which === "all" ? !isCopy(destination, source, stats) : !lstat(destination))) {
     if (!makeFolder(path.dirname(destination))) return;
     remove(destination);
     fs.copyFileSync(source, destination);
   }
+}
+
+/** Writing it again would count as an edit, if it lies among the dependencies. */
+function isCopy(file: string, source: string, { size, mode }: fs.Stats): boolean {
+  const stats = lstat(file);
+  return stats?.size === size && stats.mode === mode && fs.readFileSync(file).equals(fs.readFileSync(source));
 }
 
 /** False where the change has put a file in the folder's place. */

@@ -8,6 +8,10 @@ import { isCredentialVariable } from "../system/secrets.ts";
 const NOT_INHERITED =
   /^(CSA_.*|HUSKY(_.*)?|LEFTHOOK.*|SKIP(_SIMPLE_GIT_HOOKS)?|PRE_COMMIT_ALLOW_NO_CONFIG|OVERCOMMIT_DISABLE|OLDPWD|INIT_CWD|_|npm_(package|lifecycle)_.*|npm_config_local_prefix)$/;
 
+/** These would have workspaces share what is built or installed, with each other and with the caller. */
+const SHARED_OUTPUT =
+  /^(CARGO_(BUILD_)?(TARGET|BUILD)_DIR|UV_PROJECT_ENVIRONMENT|PYTHONPYCACHEPREFIX|YARN_CACHE_FOLDER|GOBIN)$/;
+
 /** These say where the user's own files are, even if the repository is the home folder. */
 const USER_FOLDERS = /^(HOME|XDG_.*|TMPDIR)$/;
 
@@ -15,12 +19,14 @@ export interface Inheritance {
   /** The caller's checkout. */
   caller: string;
   workspace: string;
+  /** The folders of its projects, relative to its root. */
+  projects: readonly string[];
   /** The credential variables to keep. */
   keeps: (name: string) => boolean;
 }
 
 /** The caller's environment without its credentials, and with nothing that leads back to its checkout. */
-export function inheritedEnvironment({ caller, workspace, keeps }: Inheritance): Record<string, string> {
+export function inheritedEnvironment({ caller, workspace, projects, keeps }: Inheritance): Record<string, string> {
   const move = (entry: string): string => {
     if (!path.isAbsolute(entry)) return entry.replaceAll(`${caller}/`, `${workspace}/`);
     const inside = [path.normalize(entry), realPath(entry)].find((file) => isWithin(caller, file));
@@ -30,6 +36,7 @@ export function inheritedEnvironment({ caller, workspace, keeps }: Inheritance):
   for (const [name, value = ""] of Object.entries(process.env)) {
     const marker = ADAPTERS.some(({ markers }) => markers.test(name));
     if (marker || steersGit(name) || NOT_INHERITED.test(name) || (isCredentialVariable(name) && !keeps(name))) continue;
+    if (SHARED_OUTPUT.test(name)) continue;
     env[name] = USER_FOLDERS.test(name) ? value : value.split(":").map(move).join(":");
   }
 
@@ -39,7 +46,8 @@ export function inheritedEnvironment({ caller, workspace, keeps }: Inheritance):
     delete env.VIRTUAL_ENV;
     programs = programs.filter((folder) => !isWithin(virtualenv, folder));
   }
-  return { ...env, PWD: workspace, PATH: [...projectPrograms(workspace), ...programs].join(":") };
+  const own = [...new Set([".", ...projects])].flatMap((folder) => projectPrograms(path.join(workspace, folder)));
+  return { ...env, PWD: workspace, PATH: [...own, ...programs].join(":") };
 }
 
 /** Where a project keeps its own programs. They come first on PATH. */

@@ -2,14 +2,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { list, remove } from "../system/files.ts";
-import { type Checkout, git } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { convertsAsBefore } from "./conversion.ts";
 import { copyInto } from "./copy.ts";
+import { isBelow } from "./folder.ts";
 import { writeGitDirectory } from "./git-directory.ts";
-import { findHooks, hooksPathIn, installHooks, pinnedHome } from "./hooks.ts";
+import { findHooks, hooksPathIn, ignoredHookFiles, installHooks, pinnedHome } from "./hooks.ts";
 import { readInstall } from "./install-record.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
 import { gitlinks, submoduleOf } from "./submodules.ts";
+import type { Indexed } from "./tracked.ts";
 
 export interface Layout {
   /** The commit whose files the workspace holds. */
@@ -20,68 +23,85 @@ export interface Layout {
   pinHooks?: boolean;
 }
 
-/** `spare` names the untracked files that may stay: the dependencies, or also everything that git ignores. */
+/** The untracked files that may stay: the dependencies, or also everything that git ignores. */
+type Spare = "dependencies" | "ignored";
+
 export async function placeFiles(
   site: Site,
   workspace: Workspace,
   layout: Layout,
-  spare: "dependencies" | "ignored" = "dependencies",
+  spare: Spare = "dependencies",
 ): Promise<void> {
   const { repository } = site;
-  const kept = spare === "ignored" ? provided(site, workspace) : (readInstall(workspace)?.dependencies ?? []);
-  const clean = [...(spare === "ignored" ? [] : ["-x"]), ...kept.flatMap((file) => ["-e", ignorePattern(file)])];
-  try {
-    await reset(workspace, workspace.slot, { source: repository.root, commit: layout.files, clean });
-  } catch {
+  const kept = spare === "ignored" ? provided(site, workspace) : lasting(workspace);
+  const place = async (): Promise<boolean> => {
+    await reset(workspace, workspace, { source: repository.root, commit: layout.files, spare, kept });
+    return convertsAsBefore(repository, workspace);
+  };
+  if (!(await place().catch(() => false))) {
     // Whatever an agent or a crash left that git cannot undo, starting from nothing gets past it.
     for (const name of list(workspace.slot)) if (name !== "reserved") remove(path.join(workspace.slot, name));
-    await reset(workspace, workspace.slot, { source: repository.root, commit: layout.files, clean });
+    await place();
   }
 
   const hooks = findHooks(repository);
+  const hookFiles = await ignoredHookFiles(repository, hooks);
   const pinned = layout.pinHooks ?? false;
   writeGitDirectory(repository, {
     root: workspace.root,
     index: workspace.index,
     head: layout.head,
     branch: site.start.branch,
-    excludes: [...provided(site, workspace), ...(hooks.home ? [pinnedHome(hooks.home)] : [])].map(ignorePattern),
+    excludes: ignorePatterns([
+      ...provided(site, workspace),
+      ...hookFiles,
+      ...(hooks.home ? [pinnedHome(hooks.home)] : []),
+    ]),
     hooksPath: hooksPathIn(repository, hooks, workspace.root, pinned),
   });
   installHooks(repository, hooks, workspace.root, pinned);
+  // Over what is there, which an install script of the change's may have disarmed.
+  for (const file of hookFiles) copyInto(workspace.root, file, path.join(repository.root, file), "all");
   for (const file of site.config.run.copy) copyInto(workspace.root, file, path.join(repository.root, file), "missing");
 }
 
 /** What the runner and setup put into a workspace. None of it is ever part of a change. */
 export function provided(site: Site, workspace: Workspace): string[] {
-  const install = readInstall(workspace);
   const copied = site.config.run.copy.map((file) => path.normalize(file).replace(/\/$/, ""));
-  return [...copied, ...(install?.dependencies ?? []), ...(install?.unignored ?? [])];
+  return [...copied, ...lasting(workspace), ...(readInstall(workspace)?.unignored ?? [])];
 }
 
-export function ignorePattern(file: string): string {
-  return `/${file.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
+/** Patterns for those of the workspace's paths that lie in this checkout: its root, or a submodule. */
+export function ignorePatterns(files: readonly string[], checkout = "."): string[] {
+  return files
+    .filter((file) => isBelow(checkout, file))
+    .map((file) => (checkout === "." ? file : file.slice(checkout.length + 1)))
+    .map((file) => `/${file.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`);
+}
+
+function lasting(workspace: Workspace): string[] {
+  const install = readInstall(workspace);
+  return install ? [...install.dependencies, ...install.targets] : [];
 }
 
 interface Reset {
   /** The caller's counterpart of the checkout. */
   source: string;
   commit: string;
-  clean: string[];
+  spare: Spare;
+  kept: string[];
 }
 
-async function reset(
-  checkout: Checkout & { index: string },
-  slot: string,
-  { source, commit, clean }: Reset,
-): Promise<void> {
+async function reset(workspace: Workspace, checkout: Indexed, to: Reset): Promise<void> {
   const isNew = fs.mkdirSync(checkout.root, { recursive: true }) !== undefined;
-  await git(checkout, ["read-tree", "--reset", "-u", commit]);
-  if (!isNew) await git(checkout, ["clean", "-ffdq", ...clean]);
+  await git(checkout, ["read-tree", "--reset", "-u", to.commit]);
+  const kept = ignorePatterns(to.kept, path.relative(workspace.root, checkout.root) || ".");
+  const clean = [to.spare === "ignored" ? "-ffdq" : "-ffdqx", ...kept.flatMap((pattern) => ["-e", pattern])];
+  if (!isNew) await git(checkout, ["clean", ...clean]);
   for (const [folder, head] of await gitlinks(checkout)) {
-    const inner = await submoduleOf({ source, root: checkout.root, slot }, folder, head);
+    const inner = await submoduleOf({ source: to.source, root: checkout.root, slot: workspace.slot }, folder, head);
     if (inner) {
-      await reset(inner.checkout, slot, { source: inner.repository.root, commit: head, clean: ["-x"] });
+      await reset(workspace, inner.checkout, { ...to, source: inner.repository.root, commit: head });
       writeGitDirectory(inner.repository, { ...inner.checkout, head, branch: null });
     } else {
       // Git looks away from a submodule's folder, so it would keep whatever an earlier task left there.

@@ -3,8 +3,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { canAccess, isWithin, list, lstat, readText, realPath, remove } from "../system/files.ts";
+import { entries, git } from "../system/git.ts";
 import { expandHome } from "../system/state.ts";
 import { copyInto } from "./copy.ts";
+import { managerCommands, managerFiles } from "./hook-managers.ts";
 import { type Repository, setting } from "./repository.ts";
 
 const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
@@ -37,10 +39,23 @@ export function hookPaths(repository: Repository, hooks: Hooks): string[] {
   return hooks.home ? [hooks.home, ...linked] : linked;
 }
 
-/** The shell text of the hooks that a commit runs. */
+/** The shell text of the hooks that a commit runs, and the commands that a hook manager would. */
 export function hookScripts({ root }: Repository, hooks: Hooks): string[] {
   const folders = new Set([hooks.folder, path.join(root, hooks.home ?? hooks.folder)]);
-  return [...folders].flatMap((folder) => COMMIT_HOOKS.flatMap((name) => readText(path.join(folder, name)) ?? []));
+  const scripts = [...folders].flatMap((folder) =>
+    COMMIT_HOOKS.flatMap((name) => readText(path.join(folder, name)) ?? []),
+  );
+  return hooks.active ? [...scripts, ...managerCommands(root)] : scripts;
+}
+
+/** The hooks' files that no commit holds, such as husky's stubs or a personal lefthook config. */
+export async function ignoredHookFiles(repository: Repository, hooks: Hooks): Promise<string[]> {
+  const paths = [...(hooks.home ? [hooks.home] : []), ...(hooks.active ? managerFiles(repository.root) : [])];
+  if (paths.length === 0) return [];
+  const pathspecs = paths.map((file) => `:(literal)${file}`);
+  return entries(
+    await git(repository, ["ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--", ...pathspecs]),
+  );
 }
 
 /**
@@ -48,9 +63,9 @@ export function hookScripts({ root }: Repository, hooks: Hooks): string[] {
  */
 export function installHooks(repository: Repository, hooks: Hooks, root: string, pinned: boolean): void {
   if (hooks.home) {
-    const target = pinned ? pinnedHome(hooks.home) : hooks.home;
-    if (pinned) remove(path.join(root, target));
-    copyInto(root, target, path.join(repository.root, hooks.home), pinned ? "all" : "missing");
+    if (!pinned) return;
+    remove(path.join(root, pinnedHome(hooks.home)));
+    copyInto(root, pinnedHome(hooks.home), path.join(repository.root, hooks.home), "all");
   } else if (isWithin(repository.commonDir, hooks.folder)) {
     for (const name of list(hooks.folder).filter((file) => !file.endsWith(".sample"))) {
       const [source, target] = [path.join(hooks.folder, name), path.join(".git/hooks", name)];
@@ -65,8 +80,9 @@ export function installHooks(repository: Repository, hooks: Hooks, root: string,
   }
 }
 
-/** The workspace's `core.hooksPath`. It is always set, since the user's global config may set another. */
-export function hooksPathIn(repository: Repository, hooks: Hooks, root: string, pinned: boolean): string {
+/** The workspace's `core.hooksPath`. It is set only if the caller's is, since hook managers then refuse to install. */
+export function hooksPathIn(repository: Repository, hooks: Hooks, root: string, pinned: boolean): string | undefined {
+  if (!setting(repository, "core.hookspath")) return undefined;
   if (!hooks.home) return isWithin(repository.commonDir, hooks.folder) ? path.join(root, ".git/hooks") : hooks.folder;
   const below = path.relative(path.join(repository.root, hooks.home), hooks.folder);
   return path.join(pinned ? pinnedHome(hooks.home) : hooks.home, below);

@@ -11,7 +11,8 @@ import { statePath } from "../system/state.ts";
 import { sweep } from "../system/sweep.ts";
 import type { Caller, View } from "./caller.ts";
 import { changedPaths } from "./objects.ts";
-import type { Repository } from "./repository.ts";
+import { WORKSPACE_SETTINGS } from "./pool.ts";
+import { isOn, type Repository } from "./repository.ts";
 
 /** Acts on the caller's files while no other session does. A move that a crash cut short is undone first. */
 export function withView<T>(caller: Caller, action: (view: View) => T | Promise<T>): Promise<T> {
@@ -54,7 +55,15 @@ export async function inTheWay({ files }: View, { from, to }: Move): Promise<str
 
 /** Makes the move whole or not at all, inside `withView`. Returns git's objection, if it has one. */
 export async function applyMove(caller: Caller, view: View, move: Move, reflog: string): Promise<string | undefined> {
-  const at = { ...((move.commit && caller.repository) || view.files), owner: mover(caller) };
+  // An edit outside a sparse checkout's folders has no commit to hold it, so its file has to be written.
+  const files = { ...view.files, settings: WORKSPACE_SETTINGS };
+  const at = { ...((move.commit && caller.repository) || files), owner: mover(caller) };
+  if (!move.commit && caller.repository && isOn(caller.repository, "core.sparsecheckout")) {
+    const absent = (await changedPaths(files, move.from, move.to, "D")).find(
+      (file) => !lstat(path.join(files.root, file)),
+    );
+    if (absent) return `${absent} lies outside the sparse checkout, so only a commit can delete it.`;
+  }
   writeWhole(journal(caller), JSON.stringify(move));
   // read-tree takes a file that was only touched for an edited one, unless the index is refreshed.
   if (move.commit) await tryGit(at, ["update-index", "-q", "--refresh"]);

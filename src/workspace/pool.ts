@@ -29,6 +29,8 @@ export const WORKSPACE_SETTINGS = [
   "core.trustctime=true",
   "core.checkStat=default",
   "checkout.workers=0",
+  // Content that cannot be fetched stays a pointer, as it is for the caller.
+  "lfs.skipDownloadErrors=true",
 ];
 
 /** A free workspace, or a new one. The slots for agents and checks limit how many are ever in use. */

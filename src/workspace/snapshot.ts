@@ -24,7 +24,15 @@ export async function captureTree(
   skip: Iterable<string> = [],
 ): Promise<{ tree: string; errors: string[] }> {
   const pathspecs = [...skip].map((folder) => `:(exclude,literal)${folder}`);
-  const added = await tryGit(at, ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo", "--", ...pathspecs]);
+  const added = await tryGit(at, [
+    "add",
+    "--all",
+    "--sparse",
+    "--ignore-errors",
+    "--no-warn-embedded-repo",
+    "--",
+    ...pathspecs,
+  ]);
   if (added.exitCode > 1) throw new ToolError(`git add failed: ${added.stderr}`);
   const errors = added.stderr.split("\n").filter((line) => /^error: |^warning: could not open/.test(line));
   return { tree: await git(at, ["write-tree"]), errors };

@@ -6,6 +6,7 @@ import { type Checkout, entries, git, tryGit } from "../system/git.ts";
 import { some } from "../system/text.ts";
 import { WORKSPACE_SETTINGS } from "./pool.ts";
 import { openRepository, type Repository } from "./repository.ts";
+import type { Indexed } from "./tracked.ts";
 
 interface Outer {
   /** The caller's checkout. */
@@ -19,7 +20,7 @@ interface Outer {
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 
 /** The submodules in a checkout's index: folder to commit. */
-export async function gitlinks(at: Checkout & { index: string }): Promise<Map<string, string>> {
+export async function gitlinks(at: Indexed): Promise<Map<string, string>> {
   // Few repositories have any, and this spares the others a process that lists every file.
   if (!ifThere(() => fs.readFileSync(at.index))?.includes(GITLINK_MODE)) return new Map();
   const links = `\0${await git(at, ["ls-files", "--stage", "-z"])}`.matchAll(/(?<=\0)160000 (\w+) \d\t([^\0]+)/g);
@@ -31,13 +32,24 @@ export async function submoduleOf(
   { source, root, slot }: Outer,
   folder: string,
   commit: string,
-): Promise<{ repository: Repository; checkout: Checkout & { index: string } } | undefined> {
+): Promise<{ repository: Repository; checkout: Indexed } | undefined> {
   if (!lstat(path.join(source, folder, ".git"))) return undefined;
   const repository = await openRepository(path.join(source, folder));
   if ((await tryGit(repository, ["cat-file", "-e", commit])).exitCode !== 0) return undefined;
   const inner = path.join(root, folder);
   const index = path.join(slot, `index-${digest(inner)}`);
   return { repository, checkout: { root: inner, gitDir: repository.gitDir, index, settings: WORKSPACE_SETTINGS } };
+}
+
+/** A checkout in a workspace, and those of its submodules at any depth. `source` is the caller's counterpart. */
+export async function checkoutsIn(source: string, checkout: Indexed & { slot: string }): Promise<Checkout[]> {
+  const { root, slot } = checkout;
+  const found: Checkout[] = [checkout];
+  for (const [folder, commit] of await gitlinks(checkout)) {
+    const inner = await submoduleOf({ source, root, slot }, folder, commit);
+    if (inner) found.push(...(await checkoutsIn(inner.repository.root, { ...inner.checkout, slot })));
+  }
+  return found;
 }
 
 /** Edits inside these submodules, in words. A commit of the outer repository cannot hold them. */

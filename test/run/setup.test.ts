@@ -40,6 +40,12 @@ test("dependencies that an agent or a check altered are not passed on", async ({
   expect(p.note("factor")).toBe("7");
 });
 
+test("a manifest with nothing to install needs no package manager", async ({ project }) => {
+  const p = await project({ files: { "package.json": '{"scripts":{"prepare":"false"}}', "go.mod": "module app\n" } });
+  p.write("../bin/npm", "#!/bin/sh\nexit 1");
+  expect((await p.run()).outcome).toBe("approve");
+});
+
 test("what setup builds from the source is built again for the change", async ({ project }) => {
   const p = await project({ config: { run: { setup: ["mkdir -p out; cp lib/double.sh out/; touch stamp"] } } });
   const result = await p.run("Double it", "--done-when", 'out/double.sh contains "* 2"');

@@ -4,7 +4,8 @@ import type { Scope } from "../../contracts/packet/types.ts";
 import type { Preview } from "../../contracts/request.ts";
 import type { Task } from "../../contracts/task.ts";
 import { UserError } from "../../system/errors.ts";
-import { planSetup } from "../../workspace/ecosystems.ts";
+import { findProjects } from "../../workspace/find-projects.ts";
+import { installCommand } from "../../workspace/setup-plan.ts";
 import type { Order } from "./order.ts";
 
 type Terms = Omit<Task, "start">;
@@ -41,7 +42,7 @@ export function preview(order: Order): Preview {
     readings: packet.readings,
     read_only: terms?.readOnly ?? Boolean(request.readOnly),
     gate: order.parent ? [] : config.run.gate,
-    setup: planSetup(repository.root, repository.folder, config.run.setup).install,
+    setup: config.run.setup ?? findProjects(repository.root, repository.folder).map(installCommand),
     tools: terms?.tools.map(({ tool }) => tool) ?? [],
     notes,
   };

@@ -35,7 +35,7 @@ function mounts(rules: Rule[]): string[] {
     if (emptied.includes(rule)) return ["--tmpfs", rule.path];
     return [
       rule.access === "write" ? "--bind" : "--ro-bind",
-      rule.access === "none" ? emptyFile() : rule.path,
+      rule.access === "none" ? (rule.standIn ?? emptyFile()) : rule.path,
       rule.path,
     ];
   };

@@ -4,6 +4,8 @@ import { realPath } from "../files.ts";
 export interface Rule {
   path: string;
   access: "write" | "read" | "none";
+  /** What to show in a hidden file's place, where the sandbox can. */
+  standIn?: string;
 }
 
 /** Everything is readable and nothing writable, but for the rules. The deepest rule wins; among equals, the last. */
@@ -23,10 +25,7 @@ export interface Sandbox {
 
 /** The rules for paths that exist, on their real paths, ordered so that each overrides those before it. */
 export function inEffect(rules: readonly Rule[]): Rule[] {
-  const access = new Map(
-    rules.filter(({ path }) => fs.existsSync(path)).map((rule) => [realPath(rule.path), rule.access]),
-  );
-  return [...access]
-    .map(([path, access]) => ({ path, access }))
-    .sort((one, other) => one.path.length - other.path.length);
+  const real = rules.filter(({ path }) => fs.existsSync(path)).map((rule) => ({ ...rule, path: realPath(rule.path) }));
+  const last = new Map(real.map((rule) => [rule.path, rule]));
+  return [...last.values()].sort((one, other) => one.path.length - other.path.length);
 }

@@ -1,0 +1,78 @@
+import path from "node:path";
+import { digest } from "../system/digest.ts";
+import { shellWord } from "../system/text.ts";
+import { packageCaches } from "./caches.ts";
+import { ECOSYSTEMS, type Script } from "./ecosystems.ts";
+import { findProjects, type Project } from "./find-projects.ts";
+import { isBelow } from "./folder.ts";
+import type { Workspace } from "./pool.ts";
+import type { Site } from "./site.ts";
+import { mayTrack, trackedFiles } from "./tracked.ts";
+
+export interface Setup {
+  projects: Project[];
+  /** The workspace's tracked files. Not listed where there is nothing to install. */
+  files: Map<string, string>;
+  install: string[];
+  /** Changes when the install has to be done again. Empty if there is none. */
+  key: string;
+}
+
+/** How to prepare the workspace's files: as configured, or as their lockfiles say. */
+export async function planSetup({ repository, config }: Site, workspace: Workspace): Promise<Setup> {
+  const manifests = ECOSYSTEMS.map(({ manifest }) => manifest);
+  const projects = mayTrack(workspace, manifests) ? findProjects(workspace.root, repository.folder) : [];
+  const configured = config.run.setup;
+  const install = configured ?? projects.map(installCommand);
+  if (install.length === 0) return { projects, files: new Map(), install, key: "" };
+
+  const files = await trackedFiles(workspace);
+  // These can alter the dependencies, and what a rejected change's version did must not stay.
+  const started = configured
+    ? configured.flatMap((command) => command.split(/[\s"';=]+/))
+    : projects
+        .flatMap((project) => scriptsOf(project, files))
+        .flatMap(({ folder, starts }) => starts.map((file) => path.join(folder, file)));
+  const named = new Set(started.map((file) => path.normalize(file)));
+  const steers = (file: string): boolean =>
+    named.has(file) ||
+    (configured
+      ? ECOSYSTEMS.some(({ inputs }) => inputs.test(file))
+      : projects.some(({ folder, ecosystem }) => ecosystem.inputs.test(file) && isBelow(folder.path, file)));
+  const inputs = [...files].filter(([file, entry]) => steers(file) || entry.startsWith("160000"));
+  // Some dependencies stay in the caches, and native addons are built for one release of Node.
+  const machine = [packageCaches(workspace.pool, repository.root).folders, process.versions.modules];
+  return { projects, files, install, key: digest([install, inputs, machine]) };
+}
+
+/** The commands that make again what the install made from the source. `generated` is what it left beside the dependencies. */
+export function regeneration({ config }: Site, { projects, files }: Setup, generated: readonly string[]): string[] {
+  if (config.run.setup) return generated.length > 0 ? config.run.setup : [];
+  return projects.flatMap((project) => {
+    if (project.ecosystem.rebuildsByInstalling)
+      return generated.some((file) => isBelow(project.folder.path, file)) ? [installCommand(project)] : [];
+    // Whatever they left, since they may also write among the dependencies.
+    return scriptsOf(project, files).map(({ folder, command }) => inFolder(folder, command));
+  });
+}
+
+export function installCommand({ folder, installer }: Project): string {
+  return inFolder(folder.path, installer.command);
+}
+
+export function foldersWith(files: Setup["files"], name: string, below = "."): string[] {
+  return [...files.keys()]
+    .filter((file) => path.basename(file) === name && isBelow(below, file))
+    .map((file) => path.dirname(file));
+}
+
+/** With their folders relative to the root. */
+function scriptsOf({ folder, ecosystem, installer }: Project, files: Setup["files"]): Script[] {
+  const inner = foldersWith(files, ecosystem.manifest, folder.path).map((found) => path.relative(folder.path, found));
+  const scripts = ecosystem.scripts?.(folder, installer, inner.filter(Boolean)) ?? [];
+  return scripts.map((script) => ({ ...script, folder: path.join(folder.path, script.folder) }));
+}
+
+function inFolder(folder: string, command: string): string {
+  return folder === "." ? command : `cd ${shellWord(`./${folder}`)} && ${command}`;
+}
