@@ -29,7 +29,9 @@ export function chooseAuthors(wishes: Wishes, config: Config, root: string, inhe
     throw new UserError(`No agent is installed: none of ${known} is on PATH.`, INSTALL);
   }
   const programs = wanted.map(
-    ({ tool }) => config.tools[tool]?.command?.[0] ?? ADAPTERS.find(({ name }) => name === tool)?.program,
+    ({ tool }) =>
+      (config.tools[tool]?.acp ?? config.tools[tool]?.command)?.[0] ??
+      ADAPTERS.find(({ name }) => name === tool)?.program,
   );
   throw new UserError(
     `The tool ${wanted.map(({ tool }) => tool).join(", ")} is not installed: ${programs.join(", ")} cannot be found or run.`,
@@ -57,7 +59,7 @@ export function requireCosts(authors: Choice[], config: Config, root: string): v
     .find((tool) => !hasCost(tool));
   if (!unknown) return;
   throw new UserError(
-    `A budget cannot be kept to, as ${unknown.tool} reports ${unknown.adapter ? "tokens but no cost" : "neither cost nor tokens"}.`,
+    `A budget cannot be kept to, as ${unknown.tool} is not known to report ${unknown.adapter ? "a cost" : "a cost or tokens"}.`,
     unknown.adapter
       ? `Set price = { input = ..., output = ... }, in dollars for a million tokens, under [tools.${unknown.tool}].`
       : "Choose another tool, or leave the budget out and use --deadline.",

@@ -1,3 +1,7 @@
+import { isBuiltin } from "../contracts/packet/command-words.ts";
+import { findProgram } from "../system/programs.ts";
+import { projectPrograms } from "../workspace/environment.ts";
+import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { Site } from "../workspace/site.ts";
 import { type Check, isAboutSession, type Outcome, runChecks } from "./check.ts";
@@ -16,4 +20,14 @@ export async function measureBase(site: Site, checks: readonly Check[]): Promise
     const outcomes = await runChecks(site, workspace, comparable, { commit: base });
     return new Map(comparable.map((check, index) => [check.text, outcomes[index] ?? {}]));
   });
+}
+
+/** A gate that cannot start would fail whatever the agent did, so that is said before one is paid. */
+export function unstartableGate(checks: readonly Check[], { root }: Workspace): string | undefined {
+  for (const { text } of checks.filter(({ source }) => source === "gate")) {
+    const program = /^([\w-]+)(?: [^|;\n]*)?$/.exec(text)?.[1];
+    if (!program || isBuiltin(program) || findProgram(program, projectPrograms(root))) continue;
+    return `The gate "${text}" cannot start: ${program}: not found.`;
+  }
+  return undefined;
 }

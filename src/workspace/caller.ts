@@ -3,6 +3,7 @@ import path from "node:path";
 import { UserError } from "../system/errors.ts";
 import { copyIndex } from "../system/files.ts";
 import { type Checkout, tryGit } from "../system/git.ts";
+import { commitTree } from "./objects.ts";
 import type { Workspace } from "./pool.ts";
 import type { Repository } from "./repository.ts";
 import type { Site } from "./site.ts";
@@ -55,4 +56,11 @@ export function parentCaller(site: Site, workspace: Workspace): Caller {
     return { head: base, headTree: baseTree, branch, tree, files };
   };
   return { root: workspace.root, look };
+}
+
+/** What the caller sees, as a commit: HEAD, or one on top of it that no branch has. */
+export async function commitOf({ files, head, headTree, tree }: View): Promise<string> {
+  return tree === headTree
+    ? head
+    : commitTree(files, { tree, parent: head, message: "Uncommitted work of the caller" });
 }

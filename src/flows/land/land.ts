@@ -7,14 +7,12 @@ import type { Decided } from "../../session/events.ts";
 import { hasChange } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
-import { messageOf } from "../../system/errors.ts";
 import { withLock } from "../../system/lock.ts";
-import { oneLine, some } from "../../system/text.ts";
-import type { Caller, View } from "../../workspace/caller.ts";
-import { applyMove, inTheWay, withView } from "../../workspace/move.ts";
-import { commitMessage, commitTree, keep, makeWork } from "../../workspace/objects.ts";
-import { isOn } from "../../workspace/repository.ts";
+import { type Caller, commitOf, type View } from "../../workspace/caller.ts";
+import { withView } from "../../workspace/move.ts";
+import { commitMessage, makeWork } from "../../workspace/objects.ts";
 import { subjectOf } from "../evidence.ts";
+import { applyPlan, type Passed } from "./apply.ts";
 import { type Plan, planLanding } from "./plan.ts";
 
 /** The caller may commit while a merged tree is being checked, which calls for another check. */
@@ -40,7 +38,7 @@ export async function landApproved(
 async function land(turn: Turn, caller: Caller, work: Work, sameBranch: boolean): Promise<Ruling | undefined> {
   const { start } = turn.site;
   /** For each tree that has passed, the commit that the hooks made of it. */
-  const passed = new Map([[work.tree, { work, parent: start.base }]]);
+  const passed = new Map<string, Passed>([[work.tree, { work, parent: start.base }]]);
   let asEdits = caller.repository === undefined;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     turn.site.signal.throwIfAborted();
@@ -48,7 +46,7 @@ async function land(turn: Turn, caller: Caller, work: Work, sameBranch: boolean)
       const plan = await planLanding(turn.site, view, work, { asEdits, sameBranch });
       if ("conflict" in plan) return plan;
       const checked = passed.get(plan.tree);
-      return checked ? { conflict: await apply(turn, caller, view, plan, checked) } : { plan, view };
+      return checked ? { conflict: await applyPlan(turn, caller, view, plan, checked) } : { plan, view };
     });
     if ("conflict" in step) return step.conflict === undefined ? undefined : conflict(step.conflict);
 
@@ -62,18 +60,10 @@ async function land(turn: Turn, caller: Caller, work: Work, sameBranch: boolean)
   return conflict("The checkout kept changing while the merged files were being checked.");
 }
 
-async function recheck(
-  { site, record }: Turn,
-  view: View,
-  plan: Plan,
-  approved: Work,
-): Promise<{ work: Work; parent: string } | Ruling> {
+async function recheck({ site, record }: Turn, view: View, plan: Plan, approved: Work): Promise<Passed | Ruling> {
   const { repository } = site;
   const { session } = record;
-  const parent =
-    plan.onto === view.headTree
-      ? view.head
-      : await commitTree(repository, { tree: plan.onto, parent: view.head, message: "Uncommitted work of the caller" });
+  const parent = plan.as === "commit" ? view.head : await commitOf(view);
   const work = await makeWork(repository, {
     tree: plan.tree,
     parent,
@@ -100,57 +90,6 @@ async function recheck(
       message: `Merged with the caller's newer files: ${message}`,
     })),
   };
-}
-
-/** Returns what is in the way, if anything is. */
-async function apply(
-  { site, record }: Turn,
-  caller: Caller,
-  view: View,
-  plan: Plan,
-  checked: { work: Work; parent: string },
-): Promise<string | undefined> {
-  const { work } = checked;
-  const move = { from: plan.onto, to: work.tree, head: view.head, commit: undefined as string | undefined };
-  const blocked = await inTheWay(view, move);
-  if (blocked.length > 0) return `Landing would overwrite ${some(blocked.map(oneLine))}, which git does not track.`;
-  if (plan.as === "commit" && move.from !== move.to) {
-    const sign = isOn(site.repository, "commit.gpgsign");
-    try {
-      const again = async (): Promise<string> =>
-        commitTree(site.repository, {
-          tree: work.tree,
-          parent: view.head,
-          message: await commitMessage(site.repository, work.commit),
-          sign,
-        });
-      move.commit = checked.parent === view.head && !sign ? work.commit : await again();
-    } catch (error) {
-      return `The commit could not be made: ${oneLine(messageOf(error))}`;
-    }
-  }
-  const amongUncommitted = plan.as === "edits" && caller.repository !== undefined;
-  if (amongUncommitted) {
-    // What the change replaces is in no commit of the user's, so it is kept where `csa session clean` does not look.
-    const message = `Uncommitted work before session ${site.session} landed`;
-    await keep(
-      site.repository,
-      "before",
-      site.session,
-      await commitTree(site.repository, { tree: view.tree, parent: view.head, message }),
-    );
-  }
-  record.append({ type: "landing", move });
-  const objection = await applyMove(caller, view, move, `csa: land ${site.session}`);
-  if (objection !== undefined) return `git refused: ${oneLine(objection)}`;
-  record.append({
-    type: "landed",
-    as: plan.as,
-    commit: plan.as === "commit" ? (move.commit ?? view.head) : work.commit,
-  });
-  const note = `It builds on uncommitted work, so it was not committed. Your files as they were: refs/csa/before/${site.session}.`;
-  if (amongUncommitted) record.append({ type: "noted", note });
-  return undefined;
 }
 
 function conflict(cause: string): Ruling {

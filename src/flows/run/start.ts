@@ -1,8 +1,8 @@
 import type { Work } from "../../contracts/evidence.ts";
 import type { Start } from "../../contracts/task.ts";
 import { hasChange, type Session } from "../../session/session.ts";
-import type { View } from "../../workspace/caller.ts";
-import { commitMessage, commitTree, keep, makeWork, replay } from "../../workspace/objects.ts";
+import { commitOf, type View } from "../../workspace/caller.ts";
+import { commitMessage, keep, makeWork, replay } from "../../workspace/objects.ts";
 import { reservedBy } from "../../workspace/pool.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
@@ -27,10 +27,7 @@ export async function begin(
   }
 
   const { head, branch, tree } = view;
-  let base = head;
-  if (tree !== view.headTree) {
-    base = await commitTree(repository, { tree, parent: head, message: "Uncommitted work of the caller" });
-  }
+  const base = await commitOf(view);
   await keep(repository, id, "base", base);
   const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [] };
   if (!earlier || !pending) return { start };

@@ -2,11 +2,9 @@
 import { findTool, type Tool } from "../../agents/tools.ts";
 import { escalate, type Reason, type Ruling } from "../../contracts/decision.ts";
 import { isOutage } from "../../contracts/failure.ts";
-import { isBuiltin } from "../../contracts/packet/command-words.ts";
-import type { Task } from "../../contracts/task.ts";
 import type { Facts } from "../../decision/facts.ts";
 import { awaitsReview, decide } from "../../decision/rules.ts";
-import { type Baseline, measureBase } from "../../evidence/baseline.ts";
+import { type Baseline, measureBase, unstartableGate } from "../../evidence/baseline.ts";
 import { listChecks } from "../../evidence/check.ts";
 import { checksArePrivate } from "../../evidence/check-workspace.ts";
 import type { Attempt } from "../../session/attempt.ts";
@@ -14,8 +12,6 @@ import { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";
 import { lstat } from "../../system/files.ts";
 import { releaseHeadroom } from "../../system/headroom.ts";
-import { findProgram } from "../../system/programs.ts";
-import { projectPrograms } from "../../workspace/environment.ts";
 import { placeFiles } from "../../workspace/files.ts";
 import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
@@ -28,20 +24,18 @@ import type { Dispatch } from "./children.ts";
 export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
   const { site, record } = turn;
   const { task, depth } = record.session;
+  const checks = listChecks(task, depth === 1 && !task.readOnly);
   const slot = new AgentSlot(site);
   await slot.take();
   const workspace = lease(site, "agent", record.session.slot);
   const over = new AbortController();
   let measuring: Promise<Baseline> | undefined;
   const baseline = (): Promise<Baseline> => {
-    measuring ??= measureBase(
-      { ...site, signal: AbortSignal.any([site.signal, over.signal]) },
-      listChecks(task, depth === 1 && !task.readOnly),
-    );
+    measuring ??= measureBase({ ...site, signal: AbortSignal.any([site.signal, over.signal]) }, checks);
     return measuring;
   };
   try {
-    const failure = (await furnish(turn, workspace)) ?? missingGateProgram(task, workspace, depth);
+    const failure = (await furnish(turn, workspace)) ?? unstartableGate(checks, workspace);
     if (failure) return escalate("preexisting_failure", failure);
     // On the host's network the agent's own tests could make the base fail, which would pass for proof.
     if (checksArePrivate(site)) baseline().catch(() => {});
@@ -69,17 +63,6 @@ async function furnish({ site, record }: Turn, workspace: Workspace): Promise<st
   if (!failure || !record.session.work?.change.files.length) return failure;
   // The work so far may be what broke it, and then mending it is the agent's job.
   await placeFiles(site, workspace, layout);
-  return undefined;
-}
-
-/** A gate that cannot start would fail whatever the agent did, so that is said before one is paid. */
-function missingGateProgram(task: Task, { root }: Workspace, depth: number): string | undefined {
-  const gate = listChecks(task, depth === 1 && !task.readOnly).filter(({ source }) => source === "gate");
-  for (const { text } of gate) {
-    const program = /^([\w-]+)(?: [^|;\n]*)?$/.exec(text)?.[1];
-    if (!program || isBuiltin(program) || findProgram(program, projectPrograms(root))) continue;
-    return `The gate "${text}" cannot start: ${program}: not found.`;
-  }
   return undefined;
 }
 
