@@ -7,7 +7,7 @@ import type { Task } from "../contracts/task.ts";
 import { isWithin, lstat, readUntrusted, realPath, remove } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
 import { expandHome } from "../system/state.ts";
-import { shellWord } from "../system/text.ts";
+import { replacePath, shellWord } from "../system/text.ts";
 import { placeFiles } from "../workspace/files.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
@@ -144,6 +144,5 @@ function checkFile(root: string, check: FileCriterion, variables: Variables | un
 
 /** A check's text as it runs. A manager may well spell out the path of its own checkout, where the change is not. */
 export function redirect(text: string, caller: string, workspace: string): string {
-  const escaped = caller.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return reveal(text).replace(new RegExp(`(?<![\\w./~$}-])${escaped}(?![\\w.-])`, "g"), () => workspace);
+  return replacePath(reveal(text), caller, workspace);
 }

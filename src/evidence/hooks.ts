@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { HookFailure, Work } from "../contracts/evidence.ts";
-import { lstat, readText, write } from "../system/files.ts";
+import { lstat, write } from "../system/files.ts";
 import { git, tryGit } from "../system/git.ts";
 import { findProgram } from "../system/programs.ts";
 import { head, oneLine } from "../system/text.ts";
@@ -21,7 +21,7 @@ before=$("$CSA_GIT" write-tree)
 commit || { restage && [ "$("$CSA_GIT" write-tree)" != "$before" ] && commit; } || exit 1
 "$CSA_GIT" rev-parse HEAD && printf 'HEAD\\n^%s\\n' "$CSA_BASE" | "$CSA_GIT" pack-objects --quiet --revs --local --stdout`;
 
-const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit`;
+const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit >&2`;
 
 export interface Hooked {
   base: string;
@@ -34,27 +34,25 @@ export interface Hooked {
 
 /** Commits the staged work with the caller's hooks on. Returns the work as the hooks left it, or their refusal. */
 export async function commitWithHooks(site: Site, workspace: Workspace, hooked: Hooked): Promise<Work | HookFailure> {
-  const { repository } = site;
-  const { base, work } = hooked;
-  if (hooked.touched && !hooked.named) {
-    await placeFiles(site, workspace, { files: work.commit, head: base, pinHooks: true }, "ignored");
-  }
-  const messageFile = path.join(workspace.slot, "message");
-  write(messageFile, await commitMessage(repository, work.commit));
-  const run = (command: string, capture: boolean): Promise<ShellResult> => {
-    const env = { CSA_GIT: findProgram("git") ?? "git", CSA_MESSAGE: messageFile, CSA_BASE: base };
-    // Hook managers fetch their tools on first use.
-    return runJudged(site, workspace, { name: "hooks", network: "host", command, env, capture });
-  };
+  const { base, work, named, touched } = hooked;
+  const staged = { files: work.commit, head: base };
+  if (touched) await placeFiles(site, workspace, { ...staged, pinHooks: true }, "ignored");
+  const outcome = await commit(site, workspace, hooked);
+  if ("commit" in outcome || pastPreCommit(workspace)) return outcome;
+  if ((named && !touched) || !(await failsWithoutChange(site, workspace, hooked))) return outcome;
+  if (!named) return { ...outcome, preexisting: true };
+  // The caller's hook is broken, and the change sets out to mend it.
+  await prepare(site, workspace, staged);
+  return commit(site, workspace, hooked);
+}
 
-  const { failure, stdout } = await run(COMMIT, true);
+async function commit(site: Site, workspace: Workspace, { base, work }: Hooked): Promise<Work | HookFailure> {
+  const { repository } = site;
+  const [messageFile, proposed] = [path.join(workspace.slot, "message"), await commitMessage(repository, work.commit)];
+  write(messageFile, proposed);
+  const { failure, stdout } = await runHook(site, workspace, COMMIT, { CSA_MESSAGE: messageFile, CSA_BASE: base });
   if (failure) {
-    // Git writes this file only once pre-commit has passed.
-    const pastPreCommit = lstat(path.join(workspace.root, ".git/COMMIT_EDITMSG")) !== undefined;
-    if (pastPreCommit) return { output: `${failure}\n${aboutMessage(readText(messageFile))}`, preexisting: false };
-    if (hooked.named) return { output: failure, preexisting: false };
-    await prepare(site, workspace, { files: base, head: base });
-    return { output: failure, preexisting: (await run(PRE_COMMIT, false)).failure !== undefined };
+    return { output: pastPreCommit(workspace) ? `${failure}\n${aboutMessage(proposed)}` : failure, preexisting: false };
   }
 
   const lineEnd = stdout.indexOf("\n");
@@ -70,7 +68,27 @@ export async function commitWithHooks(site: Site, workspace: Workspace, hooked: 
   return makeWork(repository, { tree, parent: base, message });
 }
 
-function aboutMessage(message = ""): string {
+/** Tried with nothing staged and with the change's undoing staged, since either alone can upset a sound hook. */
+async function failsWithoutChange(site: Site, workspace: Workspace, { base, work }: Hooked): Promise<boolean> {
+  for (const head of [base, work.commit]) {
+    await prepare(site, workspace, { files: base, head });
+    if (!(await runHook(site, workspace, PRE_COMMIT)).failure) return false;
+  }
+  return true;
+}
+
+function runHook(site: Site, workspace: Workspace, command: string, variables = {}): Promise<ShellResult> {
+  const env = { CSA_GIT: findProgram("git") ?? "git", ...variables };
+  // Hook managers fetch their tools on first use.
+  return runJudged(site, workspace, { name: "hooks", network: "host", command, env, capture: true });
+}
+
+/** Git writes this file only once pre-commit has passed. */
+function pastPreCommit({ root }: Workspace): boolean {
+  return lstat(path.join(root, ".git/COMMIT_EDITMSG")) !== undefined;
+}
+
+function aboutMessage(message: string): string {
   return `It is the message that was refused, "${head(oneLine(message), 200)}". That comes from the last commit (\`git commit --amend\` changes it), or from the summary if there is none.`;
 }
 

@@ -5,6 +5,7 @@ import path from "node:path";
 import { canAccess, isWithin, list, lstat, readText, realPath, remove } from "../system/files.ts";
 import { entries, git } from "../system/git.ts";
 import { expandHome } from "../system/state.ts";
+import { replacePath } from "../system/text.ts";
 import { copyInto } from "./copy.ts";
 import { managerCommands, managerFiles } from "./hook-managers.ts";
 import { type Repository, setting } from "./repository.ts";
@@ -70,8 +71,10 @@ export function installHooks(repository: Repository, hooks: Hooks, root: string,
     for (const name of list(hooks.folder).filter((file) => !file.endsWith(".sample"))) {
       const [source, target] = [path.join(hooks.folder, name), path.join(".git/hooks", name)];
       const linked = linkTarget(repository, source);
-      if (pinned || !linked || !lstat(path.join(root, linked))) copyInto(root, target, source, "all");
-      else {
+      if (pinned || !linked || !lstat(path.join(root, linked))) {
+        copyInto(root, target, source, "all");
+        stayInWorkspace(path.join(root, target), repository.root, root);
+      } else {
         // A script that finds its siblings through the link has to find the workspace's.
         fs.mkdirSync(path.join(root, ".git/hooks"), { recursive: true });
         fs.symlinkSync(path.join(root, linked), path.join(root, target));
@@ -91,6 +94,16 @@ export function hooksPathIn(repository: Repository, hooks: Hooks, root: string, 
 /** At the same depth as the real one, for scripts that find the root from their own path. */
 export function pinnedHome(home: string): string {
   return path.join(path.dirname(home), ".csa-hooks");
+}
+
+/** A hook that goes to the caller's checkout by its full path would pass without seeing the change. */
+function stayInWorkspace(hook: string, caller: string, root: string): void {
+  const text = lstat(hook)?.isFile() ? fs.readFileSync(hook, "utf8") : "";
+  if (!text.startsWith("#!") || !text.includes(caller)) return;
+  fs.writeFileSync(
+    hook,
+    text.replace(/(?:\bcd|\s-C) .*/g, (line) => replacePath(line, caller, root)),
+  );
 }
 
 function linkTarget({ root, commonDir }: Repository, file: string): string | undefined {

@@ -147,3 +147,24 @@ test("the shim refuses bypasses in the workspace, and nothing else", async ({ pr
   await p.run();
   expect(p.note("refusals").split("\n")).toEqual([...refused.map(() => "1"), ...allowed.map(() => "0")]);
 });
+
+test("naming the hook in DONE WHEN lets the change mend a broken one, but not disarm a sound one", async ({
+  project,
+}) => {
+  const author = `${SLOPPY}; echo '#!/bin/sh' > tools/pre-commit; finish`;
+  const p = await project({ files: { "tools/pre-commit": `#!/bin/sh\n${NO_DEBUG}\n` }, author, reviewer: "pass" });
+  const run = () => p.run(OPEN_TASK, "--done-when", "The pre-commit hook is content", ...ONCE);
+  await p.sh("git config core.hooksPath tools");
+  expect((await run()).outcome).toBe("reject hook_failed");
+  await p.sh("echo 'no-such-linter' >> tools/pre-commit; git commit -qnam Break");
+  expect(await run()).toMatchObject({ outcome: "approve", hooks: "passed" });
+});
+
+test.for([
+  ["fails when nothing is staged", () => `git diff --cached --name-only | grep -q . || exit 1; ${NO_DEBUG}`],
+  ["goes to the checkout by its full path", (p) => `cd "${p.root}" && ! grep -rq DEBUG lib`],
+])("a hook that %s still sends a bad change back", async ([, hook], { project }) => {
+  const p = await project({ author: `${SLOPPY}; finish` });
+  p.write(".git/hooks/pre-commit", `#!/bin/sh\n${hook(p)}`);
+  expect((await p.run(TASK, ...ONCE)).outcome).toBe("reject hook_failed");
+});
