@@ -60,22 +60,26 @@ exec "$(PATH=${shellWord(programs)} command -v git)" "$@"
 `;
 }
 
-/** With nobody to ask, whatever no rule allows is refused. */
+const WRITING_TOOLS = ["run_shell_command", "write_file", "replace"];
+
+/** With nobody to ask, whatever no rule allows is refused. At priority 0, a rule gives way to the user's own. */
 function rules({ confined, writes, mcp, sessionDir }: Call): Record<string, unknown>[] {
-  // Leaving plan mode allows everything, and its sub-agents would escape the runner's limits.
-  const never = { toolName: ["enter_plan_mode", "exit_plan_mode", "invoke_agent"], decision: "deny", priority: 999 };
-  const shell = { allowRedirection: true, allowCommandSubstitution: true };
-  const folder = JSON.stringify(sessionDir)
-    .slice(1, -1)
-    .replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  // No two dots in a row, which would lead out of the folder.
-  const inSession = `"file_path":"${folder}/([^".]|\\.[^".])*"`;
-  const reading = [
-    { toolName: "run_shell_command", commandPrefix: "csa" },
-    { toolName: ["write_file", "replace"], argsPattern: inSession },
+  const allow = { decision: "allow", priority: 0, allowRedirection: true, allowCommandSubstitution: true };
+  return [
+    // Leaving plan mode allows everything, and its sub-agents would escape the runner's limits.
+    { toolName: ["enter_plan_mode", "exit_plan_mode", "invoke_agent"], decision: "deny", priority: 999 },
+    ...(mcp ? [{ toolName: "*", mcpName: "*", ...allow }] : []),
+    ...(confined || writes ? [{ toolName: confined ? "*" : WRITING_TOOLS, ...allow }] : onlyIn(sessionDir)),
   ];
-  const writing = [{ toolName: confined ? "*" : ["run_shell_command", "write_file", "replace"], ...shell }];
-  const allowed = [...(confined || writes ? writing : reading), ...(mcp ? [{ toolName: "*", mcpName: "*" }] : [])];
-  // At the lowest priority, so that the user's own refusals hold.
-  return [never, ...allowed.map((rule) => ({ ...rule, decision: "allow", priority: 0 }))];
+}
+
+function onlyIn(sessionDir: string): Record<string, unknown>[] {
+  const folder = JSON.stringify(sessionDir).slice(1, -1).replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  // No two dots in a row, which would lead out of the folder.
+  const argsPattern = `"file_path":"${folder}/([^".]|\\.[^".])*"`;
+  return [
+    { toolName: "run_shell_command", commandPrefix: "csa", decision: "allow", priority: 999 },
+    { toolName: ["write_file", "replace"], argsPattern, decision: "allow", priority: 999 },
+    { toolName: WRITING_TOOLS, decision: "deny", priority: 998 },
+  ];
 }

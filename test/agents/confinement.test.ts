@@ -45,8 +45,9 @@ describe.each(TOOLS)("$name", (tool) => {
     for (const { name } of others) expect(seen).not.toContain(`key-for-${name}`);
   });
 
-  test("its commands get the shims and CSA_* variables, whatever the user's profile and settings say", async () => {
+  test("its commands get the shims and CSA_* variables, whatever the user's profile, settings and CI say", async () => {
     const user = await newUser({ ownPath: "/usr/bin:/bin" });
+    user.env.GITHUB_SHA = "0123abc";
     for (const file of [".profile", ".bashrc"]) user.write(file, "export PATH=/usr/bin:/bin\n");
 
     const [variables, csa, bypass] = await outputsOf(user, [

@@ -51,10 +51,11 @@ export async function newUser({ config = "", ...setup } = {}) {
   const options = { cwd: repository, env, extendEnv: false, stdin: "ignore" };
   await execa("sh", ["-c", "git init -q && git add . && git commit -qm Start"], options);
 
+  const csa = (...args) => execa(path.join(PACKAGE, "bin/csa.js"), args, { ...options, reject: false });
+
   /** The session that `csa run` prints, which must end in this decision. */
   async function run(decision, ...args) {
-    const csa = path.join(PACKAGE, "bin/csa.js");
-    const { stdout, stderr } = await execa(csa, ["run", "--json", ...args], { ...options, reject: false });
+    const { stdout, stderr } = await csa("run", "--json", ...args);
     const outputs = Object.values(models).flatMap(({ turns }) => turns.flatMap((turn) => turn.outputs));
     const story = [stdout, stderr, ...outputs].join("\n");
     expect(stdout, story).not.toBe("");
@@ -64,5 +65,5 @@ export async function newUser({ config = "", ...setup } = {}) {
     return session;
   }
 
-  return { home, repository, temp, env, models, write, read, run };
+  return { home, repository, temp, env, models, write, read, csa, run };
 }

@@ -86,6 +86,34 @@ describe.each(TOOLS)("$name", (tool) => {
     expect(answered.usage).toMatchObject(tokensOf(model));
   });
 
+  test("goes on in another workspace when its own is taken", async () => {
+    const user = await newUser();
+    const model = user.models[tool.name];
+    model.answers.push({ ...asks("In which language?"), run: ['echo "<$PWD>"'] }, succeeds(FIX));
+    const asked = await user.run("escalate", ...task);
+    const [, first] = /<(\/.*)>/.exec(model.turns[0].outputs[0]);
+    user.write(path.join(first, "../../reserved"), "another-session");
+
+    const answered = await user.run("approve", "--session", asked.session, "In English, please");
+
+    const { before, prompt } = model.turns[1];
+    expect(textOf(before) + prompt).toContain("Correct the greeting");
+    expect(user.read(path.join(first, "greeting.txt"))).toBe("helo\n");
+    expect(answered.usage).toMatchObject(tokensOf(model));
+  });
+
+  test("out of quota, hands over to the tier's next tool", async () => {
+    const next = TOOLS.find((other) => other !== tool);
+    const user = await newUser({ config: `[tiers]\ndeep = [{ tool = "${tool.name}" }, { tool = "${next.name}" }]` });
+    const error = { type: "rate_limit_error", message: "Slow down" };
+    user.models[tool.name].refusal = { status: 429, headers: { "retry-after-ms": "1" }, error };
+    user.models[next.name].answers.push(succeeds(FIX));
+
+    const session = await user.run("approve", ...TASK, "--tier", "deep", "--attempts", "1");
+
+    expect(session).toMatchObject({ tool: next.name, notes: [`${next.name} took over from ${tool.name} (quota).`] });
+  });
+
   test.each([
     ["confined", []],
     ["unconfined", ["--no-sandbox"]],
