@@ -24,7 +24,7 @@ export interface Adapter {
   home(home: string, env: NodeJS.ProcessEnv): ToolHome;
   command(call: Call): Command;
   /** Reads one run: what each JSON line of stdout says. Later news replaces earlier news, field by field. */
-  reader(call: Pick<Call, "model" | "workspace">): (event: unknown) => News;
+  reader(call: Call): (event: unknown) => News;
   /** A failure that the tool states only on stderr, asked when it exited non-zero without a single event. */
   readSilentExit?(stderr: string): ToolFailure | undefined;
   /** For a tool whose exit code says more than its events. */
@@ -78,6 +78,8 @@ export interface Call {
   timeoutSeconds: number;
   /** US dollars that this run may still spend, for a tool that can stop itself. */
   budget?: number;
+  /** Whether the user has given a price for its tokens. */
+  priced?: boolean;
   /** The environment that the tool will get. */
   env: NodeJS.ProcessEnv;
 }
@@ -90,7 +92,7 @@ export interface News {
   failure?: ToolFailure | null;
   /** True when the tool says that its turn is over, false when it takes up work again. */
   finished?: boolean;
-  /** The tool will not get over its failure, yet would go on trying. */
+  /** The tool will not get over its failure, yet would go on. */
   stuck?: boolean;
 }
 

@@ -19,7 +19,8 @@ export function command(call: Call): Command {
   const git = beside("bin/git", gitWithHooks(call.env.PATH ?? ""), 0o700);
   return {
     args: [
-      ["--output-format", "stream-json", "--skip-trust", "--include-directories", call.sessionDir],
+      ["--output-format", "stream-json", "--skip-trust"],
+      ["--include-directories", call.sessionDir, "--include-directories", path.dirname(call.promptFile)],
       // `--policy` replaces the user's policies unless they are named too.
       ["--approval-mode", "default", "--policy", policy, "--policy", path.join(geminiHome(call.env), "policies")],
       call.model ? ["--model", call.model] : [],
@@ -74,7 +75,9 @@ function rules({ confined, writes, mcp, sessionDir }: Call): Record<string, unkn
 }
 
 function onlyIn(sessionDir: string): Record<string, unknown>[] {
-  const folder = JSON.stringify(sessionDir).slice(1, -1).replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const folder = JSON.stringify(sessionDir)
+    .slice(1, -1)
+    .replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
   // No two dots in a row, which would lead out of the folder.
   const argsPattern = `"file_path":"${folder}/([^".]|\\.[^".])*"`;
   return [

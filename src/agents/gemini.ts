@@ -69,7 +69,6 @@ const eventSchema = z.discriminatedUnion("type", [
 /** Of an error's type and message. Google refuses a bad key, like a long conversation, with the status 400. */
 const KINDS: Kinds = [
   ["login", /^FatalAuthenticationError |^\w+ \[API Error: (\{.*?)?API key (not valid|expired)/s],
-  ["quota", /^(Terminal|Retryable)QuotaError /],
   ["provider", /^\w+ \[API Error: (exception TypeError: )?fetch failed/],
   ["context", /^\w+ \[API Error: (Context window will overflow|(\{.*?)?The input token count)/s],
 ];

@@ -140,7 +140,12 @@ const eventSchema = z.discriminatedUnion("type", [
 /** After a reply that breaks off, it asks again at once and for ever. */
 const MAX_BROKEN_REPLIES = 5;
 
-function reader({ model, workspace }: Pick<Call, "model" | "workspace">): (line: unknown) => News {
+const UNPRICED: ToolFailure = {
+  kind: "other",
+  message: "A budget cannot be kept to, as it knows no price for this model. Set `price` under [tools.opencode].",
+};
+
+function reader({ model, workspace, budget, priced }: Call): (line: unknown) => News {
   let usage: Usage = {};
   let started = false;
   let broken = 0;
@@ -153,8 +158,11 @@ function reader({ model, workspace }: Pick<Call, "model" | "workspace">): (line:
       return { conversation: event.sessionID + placeMark(workspace), model, finished: false };
     usage = addUsage(usage, usageOf(event.part));
     broken = event.part.reason === "unknown" ? broken + 1 : 0;
-    if (broken < MAX_BROKEN_REPLIES) return { usage, failure: null, finished: event.part.reason === "stop" };
-    return { usage, failure: { kind: "provider", message: `${broken} replies in a row broke off.` }, stuck: true };
+    const stop = (failure: ToolFailure): News => ({ usage, failure, stuck: true });
+    if (broken >= MAX_BROKEN_REPLIES)
+      return stop({ kind: "provider", message: `${broken} replies in a row broke off.` });
+    if (budget !== undefined && !priced && usage.input_tokens && !usage.cost_usd) return stop(UNPRICED);
+    return { usage, failure: null, finished: event.part.reason === "stop" };
   };
 }
 

@@ -116,6 +116,7 @@ function launchOf(
 ): { confinement: Confinement; argv: string[]; stdin: string; call: Call } | { failure: ToolFailure } {
   const { tool, workspace, sessionDir, promptFile, conversation, writes, budget } = run;
   const { adapter, model, effort, mcp } = tool;
+  const priced = tool.price !== undefined;
   const confined = site.sandbox.name !== "none";
   const home = adapter?.home(os.homedir(), process.env);
   if (home && confined) createHome(home);
@@ -129,7 +130,7 @@ function launchOf(
   Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
   try {
     const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
-    const call = { model, effort, conversation, confined, writes, mcp, budget, promptFile, ...where };
+    const call = { model, effort, conversation, confined, writes, mcp, budget, priced, promptFile, ...where };
     const command = adapter?.command(call);
     Object.assign(env, command?.env);
     return {

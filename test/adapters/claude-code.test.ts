@@ -6,9 +6,9 @@ import { captured, commandOf, homeWith, newsOf, readerOf, valueOf } from "./supp
 describe("events", () => {
   test("a finished run has no failure, whatever the model and its commands print", () => {
     expect(newsOf(claudeCode, "done")).toEqual({
-      conversation: "4476b797-e908-47e4-907a-020766d8cb2d",
+      conversation: "d9771c16-4d14-489a-b5d7-41644f741c1a",
       model: "claude-opus-5-6",
-      usage: { input_tokens: 2000, cached_tokens: 400, output_tokens: 100, cost_usd: expect.closeTo(0.00848, 6) },
+      usage: { input_tokens: 3000, cached_tokens: 600, output_tokens: 150, cost_usd: 0.01272 },
       failure: null,
       finished: true,
     });
@@ -30,7 +30,7 @@ describe("events", () => {
 
   test("a second result adds to the first", () => {
     const result = captured(claudeCode, "done").at(-1);
-    expect([result, result].map(readerOf(claudeCode))[1].usage).toMatchObject({ input_tokens: 4000 });
+    expect([result, result].map(readerOf(claudeCode))[1].usage).toMatchObject({ input_tokens: 6000 });
   });
 
   test("the model is the one that answered, not the one that was asked first", () => {

@@ -14,13 +14,13 @@ export function captured(adapter, run) {
   return lines.map((line) => JSON.parse(line));
 }
 
-export function readerOf(adapter) {
-  return adapter.reader({ model: "acme/large", workspace: "/ws" });
+export function readerOf(adapter, call = {}) {
+  return adapter.reader({ model: "acme/large", workspace: "/ws", ...call });
 }
 
 /** All that the runner knows once that run is over. */
-export function newsOf(adapter, run) {
-  return Object.assign({}, ...captured(adapter, run).map(readerOf(adapter)));
+export function newsOf(adapter, run, call = {}) {
+  return Object.assign({}, ...captured(adapter, run).map(readerOf(adapter, call)));
 }
 
 export function homeWith(files = {}) {

@@ -51,5 +51,7 @@ test("is stopped when every reply breaks off", async () => {
 
   const session = await user.run("escalate", ...task);
 
-  expect(session.reasons).toEqual([{ code: "agent_failed", message: expect.stringMatching(/\(provider\).*broke off/) }]);
+  expect(session.reasons).toEqual([
+    { code: "agent_failed", message: expect.stringMatching(/\(provider\).*broke off/) },
+  ]);
 });

@@ -132,7 +132,7 @@ export const TOOLS = [
       const scripted = {
         npm: "@ai-sdk/openai-compatible",
         options: { baseURL: `${url}/v1`, apiKey: "{env:SCRIPTED_TOKEN}" },
-        models: { "kimi-small": model, "kimi-large": model, "claude-resold": model, unpriced: {} },
+        models: { "kimi-small": model, "kimi-large": model, "claude-resold": model },
       };
       const mcp = mcpServer && { mine: { type: "local", command: ["sh", "-c", mcpServer] } };
       return {
