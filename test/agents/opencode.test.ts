@@ -45,6 +45,17 @@ test("follows a project's instructions, but neither obeys nor rewrites its setti
   expect(tools.filter((name) => /task|bash/.test(name))).toEqual(["bash"]);
 });
 
+test("goes on past what the user's settings would ask about, and keeps to what they deny", async () => {
+  const user = await newUser();
+  const { opencode } = user.models;
+  user.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ permission: { bash: { "*": "ask", uname: "deny" } } });
+  opencode.answers.push(succeeds("uname", FIX));
+
+  await user.run("approve", ...task);
+
+  expect(opencode.turns[0].outputs[0]).toContain("a rule which prevents");
+});
+
 test("is stopped when every reply breaks off", async () => {
   const user = await newUser();
   user.models.opencode.refusal = { status: 200, headers: { "content-type": "text/event-stream" } };
