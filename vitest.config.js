@@ -7,5 +7,7 @@ export default defineConfig({
     // Tests wait on real processes; the limit only ends a hang.
     testTimeout: 60_000,
     maxConcurrency: 3,
+    // One for each core: a worker does little but wait.
+    maxWorkers: "100%",
   },
 });

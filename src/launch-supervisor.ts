@@ -18,15 +18,12 @@ const script = new vm.Script(source, { filename: file, cachedData });
 const bundle = { exports: {} as typeof import("./supervisor.ts") };
 script.runInThisContext()(bundle, createRequire(file), packagePath("dist"));
 
-void bundle.exports.serve().then((ranSession) => {
-  if (!ranSession || (cachedData && !script.cachedDataRejected)) return;
-  // By the end of a session, everything that the next one needs has been compiled.
-  process.once("beforeExit", () => {
-    try {
-      remove(statePath("compiled"));
-      writeWhole(cache, script.createCachedData());
-    } catch {
-      // Another supervisor is doing the same, or the disk is full. The next start is only slower.
-    }
-  });
+void bundle.exports.serve(() => {
+  if (cachedData && !script.cachedDataRejected) return;
+  try {
+    remove(statePath("compiled"));
+    writeWhole(cache, script.createCachedData());
+  } catch {
+    // Another supervisor is doing the same, or the disk is full. The next start is only slower.
+  }
 });

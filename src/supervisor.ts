@@ -8,7 +8,7 @@ import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
 import { dispatch } from "./flows/run/dispatch.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
-import { shutdown } from "./flows/supervise.ts";
+import { milestones, shutdown } from "./flows/supervise.ts";
 import { parseJson } from "./system/json.ts";
 import { createState } from "./system/state.ts";
 
@@ -30,18 +30,18 @@ function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
   }
 }
 
-/** Returns, once it has replied, whether it is running a session. */
-export async function serve(): Promise<boolean> {
+/** `whenWarm` is called once a session's work is done, and so everything that the next one needs has been compiled. */
+export async function serve(whenWarm: () => void): Promise<void> {
+  // Before the decision is out, since whoever waits for that may then remove the state.
+  milestones.once("worked", whenWarm);
   const request = parseJson(await text(process.stdin)) as Request | undefined;
   // The client may be gone by now, and the session goes on without it.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  if (!request) return false;
+  if (!request) return;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () =>
       shutdown.abort({ code: "interrupted", message: `The supervisor got ${signal}. The work so far is kept.` }),
     );
   }
-  const replied = await reply(() => answer(request));
-  process.stdout.write(`${JSON.stringify(replied)}\n`);
-  return request.kind === "run" && !request.dryRun && "answer" in replied;
+  process.stdout.write(`${JSON.stringify(await reply(() => answer(request)))}\n`);
 }

@@ -1,7 +1,10 @@
+import { EventEmitter } from "node:events";
 import type { Release } from "../system/lock.ts";
 
 /** Aborted, with a `Reason`, when this process is asked to stop. */
 export const shutdown = new AbortController();
+
+export const milestones = new EventEmitter<{ worked: [] }>();
 
 /**
  * Lets a turn run on in the background. If it cannot even record its end, the process exits with the locks

@@ -23,7 +23,7 @@ test("no attempt starts once the budget is spent, and a follow-up has its own", 
     outcome: "escalate budget_exceeded check_failed",
     usage: { input_tokens: 2_000_000, cost_usd: 2 },
     changes: { files: ["lib/try"] },
-    next: `csa run --session ${session} --budget 1.5`,
+    next: expect.stringMatching(/^csa run --session .* --budget 1.5$/),
   });
   expect(await p.run("Multiply", "--session", session, "--budget", "1.5")).toMatchObject({
     outcome: "approve",

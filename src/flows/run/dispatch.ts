@@ -15,7 +15,7 @@ import { withView } from "../../workspace/move.ts";
 import { requireIdentity } from "../../workspace/repository.ts";
 import { joinOrLead } from "../join.ts";
 import { landApproved } from "../land/land.ts";
-import { shutdown, supervise } from "../supervise.ts";
+import { milestones, shutdown, supervise } from "../supervise.ts";
 import type { Parent } from "./children.ts";
 import { readOrder } from "./order.ts";
 import { begin } from "./start.ts";
@@ -77,6 +77,7 @@ export async function dispatch(request: RunRequest, parent?: Parent): Promise<Ad
 
 async function workAndLand(turn: Turn, caller: Caller, before: View): Promise<Decided> {
   const ruling: Decided = { ...(await work(turn, dispatch)), by: "runner" };
+  milestones.emit("worked");
   if (turn.site.sandbox.name === "none" && caller.repository) await noteOutsideEdits(turn, caller, before);
   if (ruling.decision !== "approve") return ruling;
   turn.record.append({ type: "approved", ruling });
