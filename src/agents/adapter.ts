@@ -63,6 +63,8 @@ export interface Call {
   effort?: string;
   /** The conversation to resume. */
   conversation?: string;
+  /** What that has used so far. */
+  used?: Usage;
   workspace: string;
   sessionDir: string;
   /** An adapter may write files beside it, which a confined agent can only read. */

@@ -1,19 +1,10 @@
 import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
-import { addUsage, type Usage } from "../contracts/usage.ts";
 import { readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import {
-  type Adapter,
-  type Call,
-  type Command,
-  type Kinds,
-  kindOf,
-  type News,
-  settingsIn,
-  type ToolHome,
-} from "./adapter.ts";
+import { type Adapter, type Call, type Command, settingsIn, type ToolHome } from "./adapter.ts";
+import { reader } from "./claude-code-events.ts";
 
 export const claudeCode: Adapter = {
   name: "claude-code",
@@ -110,116 +101,4 @@ function permissions({ confined, writes }: Call): string[] {
   if (writes) return ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
   // `plan` mode could not write the report. In a rule, `/` is the workspace.
   return ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(csa *)", "--disallowedTools", "Edit(/**)"];
-}
-
-const modelUsageSchema = z
-  .object({
-    inputTokens: z.number(),
-    outputTokens: z.number(),
-    cacheReadInputTokens: z.number().default(0),
-    cacheCreationInputTokens: z.number().default(0),
-    costUSD: z.number().optional(),
-  })
-  .transform(
-    (model): Usage => ({
-      input_tokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
-      cached_tokens: model.cacheReadInputTokens,
-      output_tokens: model.outputTokens,
-      cost_usd: model.costUSD,
-    }),
-  );
-
-/** As of the start of a reply, so most of its output is missing. */
-const requestUsageSchema = z
-  .object({
-    input_tokens: z.number(),
-    output_tokens: z.number(),
-    cache_read_input_tokens: z.number().catch(0),
-    cache_creation_input_tokens: z.number().catch(0),
-  })
-  .transform(
-    (request): Usage => ({
-      input_tokens: request.input_tokens + request.cache_read_input_tokens + request.cache_creation_input_tokens,
-      cached_tokens: request.cache_read_input_tokens,
-      output_tokens: request.output_tokens,
-    }),
-  );
-
-const assistantSchema = z.object({
-  type: z.literal("assistant"),
-  parent_tool_use_id: z.null().optional(),
-  /** Set on a message that Claude Code wrote itself, in place of the model's. */
-  error: z.string().optional(),
-  message: z.object({
-    id: z.string().optional(),
-    model: z.string(),
-    content: z.array(z.object({ text: z.string().optional() })),
-    usage: requestUsageSchema.optional().catch(undefined),
-  }),
-});
-
-const resultSchema = z.object({
-  type: z.literal("result"),
-  subtype: z.string(),
-  is_error: z.boolean(),
-  terminal_reason: z.string().nullish(),
-  startup_failure_reason: z.string().nullish(),
-  result: z.string().nullish(),
-  errors: z.array(z.string()).catch([]),
-  /** `usage` leaves out side requests, and `modelUsage` holds earlier runs, but for those that were killed. */
-  model_usage_since_last_result: z.record(z.string(), modelUsageSchema).catch({}),
-});
-
-const eventSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.string(), model: z.string() }),
-  assistantSchema,
-  resultSchema,
-]);
-
-/** Each request counts as it is answered, until a result gives the exact figures in their place. */
-function reader(): (line: unknown) => News {
-  let settled: Usage = {};
-  // By id, since a reply comes as one event for each of its blocks.
-  const requests = new Map<string | undefined, Usage>();
-  return (line) => {
-    const event = eventSchema.safeParse(line).data;
-    if (!event) return {};
-    if (event.type === "system") return { conversation: event.session_id, model: event.model, finished: false };
-    if (event.type === "assistant") {
-      const news = readMessage(event);
-      if (!news.model || !event.message.usage) return news;
-      requests.set(event.message.id, event.message.usage);
-      return { ...news, usage: [...requests.values()].reduce(addUsage, settled) };
-    }
-    const news = { ...readFailure(event), finished: true };
-    const models = Object.values(event.model_usage_since_last_result);
-    if (models.length === 0) return news;
-    settled = models.reduce(addUsage, settled);
-    requests.clear();
-    return { ...news, usage: settled };
-  };
-}
-
-const KINDS: Kinds = [
-  ["login", /^(authentication_failed|oauth_org_not_allowed|cloud_credential_error|account_on_hold)$/],
-  ["quota", /^(rate_limit|billing_error)$/],
-  ["provider", /^(server_error|overloaded)$/],
-  ["context", /^prompt_too_long$/],
-  ["budget", /^budget_exhausted$/],
-  ["forgotten", /^resume_target_not_found$/],
-];
-
-function readMessage({ error, message }: z.infer<typeof assistantSchema>): News {
-  // It falls back to other models, so the one in `init` may not be the one that worked.
-  if (!error) return message.model === "<synthetic>" ? {} : { model: message.model, failure: null };
-  return { failure: { kind: kindOf(KINDS, error), message: message.content[0]?.text ?? error } };
-}
-
-function readFailure(result: z.infer<typeof resultSchema>): News {
-  // A failed request has the subtype `success` too.
-  if (!result.is_error) return { failure: null };
-  // Only the message before it names the class.
-  if (result.terminal_reason === "api_error") return {};
-  const kind = kindOf(KINDS, result.startup_failure_reason ?? result.terminal_reason ?? "");
-  return { failure: { kind, message: result.errors.join(" ") || result.result || result.subtype } };
 }

@@ -13,9 +13,10 @@ import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
 import { startDialogue } from "./acp/start.ts";
 import type { Call, News, ToolHome } from "./adapter.ts";
+import { Listener, type Listening } from "./listener.ts";
 import type { Tool } from "./tools.ts";
 
-export interface AgentRun {
+export interface AgentRun extends Listening {
   tool: Tool;
   workspace: Workspace;
   sessionDir: string;
@@ -24,14 +25,11 @@ export interface AgentRun {
   /** A folder that comes first on its PATH. */
   shims: string;
   writes: boolean;
-  conversation?: string;
+  /** What the conversation has used so far. */
+  used?: Usage;
   log: Log;
   /** US dollars left to spend. */
   budget?: number;
-  onConversation(id: string): void;
-  /** Told the usage as the tool reports it, running totals and all. Returns whether the agent may go on. */
-  onUsage(usage: Usage): boolean;
-  hasReported(): boolean;
 }
 
 export interface AgentEnd extends Pick<Exit, "ending"> {
@@ -40,81 +38,54 @@ export interface AgentEnd extends Pick<Exit, "ending"> {
   failure?: ToolFailure;
 }
 
-/** How long a tool may stay alive after it has said that it is finished, and has left its report. */
-const LINGER_MS = 10_000;
-/** A program with no events has only its report to say so, and is given longer, counted from its last output. */
-const QUIET_SECONDS = 20;
-
 export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { tool, log } = run;
   const { adapter } = tool;
   const launch = launchOf(site, run);
   if ("failure" in launch) return { ending: "exited", failure: launch.failure };
 
-  const stop = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  let heard: News | undefined;
-  const hear = (news: News): void => {
-    if (news.conversation && news.conversation !== (heard?.conversation ?? run.conversation))
-      run.onConversation(news.conversation);
-    if (news.usage && !run.onUsage(news.usage) && !news.finished) stop.abort();
-    if (news.stuck) stop.abort();
-    if (news.finished !== undefined) clearTimeout(timer);
-    if (news.finished) timer = setTimeout(() => run.hasReported() && stop.abort(), LINGER_MS);
-    heard = { ...heard, ...Object.fromEntries(Object.entries(news).filter(([, value]) => value !== undefined)) };
-  };
-  const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, hear) : undefined;
-  dialogue?.over.addEventListener("abort", () => stop.abort());
+  const listener = new Listener(run, adapter !== undefined);
+  const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, listener.hear) : undefined;
+  dialogue?.over.addEventListener("abort", () => listener.stop.abort());
   const read = adapter?.reader(launch.call);
-  const readEvents = dialogue?.stdout ?? jsonLines((event) => hear(read?.(event) ?? {}));
-  const logAndRead = (chunk: Buffer): void => {
+  const listen = dialogue?.stdout ?? (read ? jsonLines((event) => listener.hear(read(event))) : () => listener.stir());
+  const stdout = (chunk: Buffer): void => {
     log.write(chunk);
-    readEvents(chunk);
+    listen(chunk);
   };
-  let quiet = 0;
-  const tick = (): void => {
-    quiet = run.hasReported() ? quiet + 1 : 0;
-    if (quiet > QUIET_SECONDS) stop.abort();
-  };
-  const logOnly = (chunk: Buffer): void => {
-    log.write(chunk);
-    quiet = 0;
-  };
-  if (!adapter) timer = setInterval(tick, 1000);
+  const signal = AbortSignal.any([site.signal, listener.stop.signal]);
   const { ending, code } = await launch.confinement
-    .run({
-      argv: launch.argv,
-      stdin: dialogue?.stdin ?? launch.stdin,
-      signal: AbortSignal.any([site.signal, stop.signal]),
-      ...(adapter ? { stdout: logAndRead, stderr: log.write } : { stdout: logOnly }),
-    })
+    .run({ argv: launch.argv, stdin: dialogue?.stdin ?? launch.stdin, signal, stdout, stderr: adapter && log.write })
     .finally(() => {
-      clearTimeout(timer);
+      listener.close();
       return dialogue?.close();
     });
   log.close();
+  return { ending, model: listener.heard?.model, failure: failureOf(run, listener.heard, code) };
+}
 
+function failureOf(run: AgentRun, heard: News | undefined, code: number | undefined): ToolFailure | undefined {
+  const { adapter, acp } = run.tool;
   const exited = (): ToolFailure => {
-    const output = log.excerpt();
+    const output = run.log.excerpt();
     const stated = heard ? undefined : adapter?.readSilentExit?.(output);
     const how = code === undefined ? "It was ended by a signal" : `It exited ${code}`;
     return stated ?? { kind: "other", message: `${how}.${output && ` Its output ends: ${output.slice(-600)}`}` };
   };
-  const endedWell = dialogue ? heard?.finished : code === 0;
+  const endedWell = acp ? heard?.finished : code === 0;
   const failure = heard?.failure ?? (endedWell ? undefined : exited());
-  const kind = code === undefined ? undefined : adapter?.kindOfExit?.(code);
-  return {
-    ending,
-    model: heard?.model,
-    failure: failure && { kind: kind ?? failure.kind, message: ends(oneLine(redact(failure.message)), 1000) },
-  };
+  if (!failure) return undefined;
+  const kind = (code === undefined ? undefined : adapter?.kindOfExit?.(code)) ?? failure.kind;
+  // Whatever its words, a tool that gave up before it named the conversation could not take it up.
+  const lost = kind === "other" && !acp && code !== undefined && run.conversation !== undefined && !heard?.conversation;
+  return { kind: lost ? "forgotten" : kind, message: ends(oneLine(redact(failure.message)), 1000) };
 }
 
 function launchOf(
   site: Site,
   run: AgentRun,
 ): { confinement: Confinement; argv: string[]; stdin: string; call: Call } | { failure: ToolFailure } {
-  const { tool, workspace, sessionDir, promptFile, conversation, writes, budget } = run;
+  const { tool, workspace, sessionDir, promptFile, conversation, used, writes, budget } = run;
   const { adapter, model, effort, mcp } = tool;
   const priced = tool.price !== undefined;
   const confined = site.sandbox.name !== "none";
@@ -130,7 +101,7 @@ function launchOf(
   Object.assign(env, run.variables, { PATH: `${run.shims}:${env.PATH}`, CSA_MODEL: model, CSA_EFFORT: effort });
   try {
     const where = { workspace: workspace.root, sessionDir, writable, env, timeoutSeconds: site.config.run.timeout };
-    const call = { model, effort, conversation, confined, writes, mcp, budget, priced, promptFile, ...where };
+    const call = { model, effort, conversation, used, confined, writes, mcp, budget, priced, promptFile, ...where };
     const command = adapter?.command(call);
     Object.assign(env, command?.env);
     return {

@@ -1,6 +1,6 @@
 import type { Criterion } from "./packet/types.ts";
 
-/** The difference between two trees. A rename counts as both of its paths. */
+/** The difference between two trees. A rename counts as both of its paths, and only the lines that differ. */
 export interface Change {
   files: string[];
   added: number;

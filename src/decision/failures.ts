@@ -6,6 +6,8 @@ import { oneLine, some } from "../system/text.ts";
 const NETWORK_ADVICE =
   "passes only with the network. To give checks the host's, set `check_network = true` under [run].";
 
+const LACKING = "\nA check has no git-ignored files but those that `setup` or `copy` under [run] provide.";
+
 /** What the agent can mend. */
 export function faults(evidence: Evidence): Reason[] {
   return failures(evidence).filter((reason) => !isObstacle(reason));
@@ -40,11 +42,15 @@ export function failures({ outOfScope, hooks, checks, falseClaims }: Evidence): 
 
 function checkFailure({ text, source, failure = "failed.", passedOnBase, needsNetwork }: CheckResult): Reason {
   const name = `${source === "gate" ? "The gate" : "The check"} "${oneLine(text)}"`;
+  const lacking =
+    passedOnBase === false && /^exited 127|No module named|Cannot find (module|package) '[^./]/.test(failure)
+      ? LACKING
+      : "";
   if (needsNetwork) return { code: "needs_network", message: `${name} ${NETWORK_ADVICE}` };
   if (source === "gate" && passedOnBase === false) {
-    return { code: "preexisting_failure", message: `${name} fails without the change too. It ${failure}` };
+    return { code: "preexisting_failure", message: `${name} fails without the change too. It ${failure}${lacking}` };
   }
-  return { code: "check_failed", message: `${name} ${failure}` };
+  return { code: "check_failed", message: `${name} ${failure}${lacking}` };
 }
 
 function isObstacle({ code }: Reason): boolean {

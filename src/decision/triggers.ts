@@ -20,12 +20,17 @@ export interface ReviewCase {
   deletesUncommitted: string[];
 }
 
+/** Git takes these for binary if they hold a NUL or are marked so, and a change of any size would then pass for small. */
+const SOURCE_FILE =
+  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|[ch](pp)?|cc|(ba)?sh|sql|json|ya?ml|toml|html|css)$/i;
+
 /** Why a second agent has to judge the work. Empty if none has to. */
 export function reviewTriggers(given: ReviewCase): string[] {
   const { evidence, asked, settings, risksStated, criteria, mayLeaveNoChange, deletesUncommitted } = given;
   const { files, added, removed, binary } = evidence.work.change;
   const changed = files.length > 0;
   const large = files.length > settings.small.files || added + removed > settings.small.lines;
+  const uncounted = binary.filter((file) => SOURCE_FILE.test(file));
   const proven = evidence.checks.some(({ passed, passedOnBase }) => passed && passedOnBase === false);
   const named = (paths: string[]): string => some(paths.map(oneLine), 5);
   const triggers: [holds: boolean, why: string][] = [
@@ -40,7 +45,7 @@ export function reviewTriggers(given: ReviewCase): string[] {
       `${criteria.length === 1 ? "a criterion needs" : `${criteria.length} criteria need`} judging`,
     ],
     [large, `the change is not small (${count(files.length, "file")}, ${count(added + removed, "line")})`],
-    [binary.length > 0, `a binary file changed (${named(binary)})`],
+    [uncounted.length > 0, `the lines of a source file cannot be counted (${named(uncounted)})`],
     [evidence.outwardLinks.length > 0, `a link leads out of the repository (${named(evidence.outwardLinks)})`],
     [
       deletesUncommitted.length > 0,

@@ -12,7 +12,9 @@ export type Baseline = Map<string, Outcome>;
 
 /** Empty where the base cannot be set up, since a failure would then say nothing about a check. */
 export async function measureBase(site: Site, checks: readonly Check[]): Promise<Baseline> {
-  const comparable = checks.filter((check) => check.source !== "runner" && !isAboutSession(check));
+  const comparable = checks.filter(
+    (check) => check.source !== "runner" && !isAboutSession(check, site.repository.root),
+  );
   if (comparable.length === 0) return new Map();
   const { base } = site.start;
   return withCheckWorkspace(site, async (workspace) => {

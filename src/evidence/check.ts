@@ -20,6 +20,7 @@ export interface Outcome {
   timedOut?: boolean;
 }
 
+export const MAX_SCRIPT_BYTES = 1024 * 1024;
 const MAX_SEARCHED_BYTES = 100 * 1024 * 1024;
 
 /** What the runner has to run for a task, in order. The gate is for Layer 1 changes alone. */
@@ -51,8 +52,13 @@ export function listChecks({ doneWhen, config, start }: Task, gated: boolean): C
 }
 
 /** Whether it looks at the session's own files, and so says nothing about the code or the base. */
-export function isAboutSession(check: Check): boolean {
-  return /\$\{?CSA_(SESSION_DIR|RESULT_TOML)/.test(check.kind === "command" ? check.command : check.path);
+export function isAboutSession(check: Check, caller: string): boolean {
+  const mentions = (text: string): boolean => /CSA_(SESSION_DIR|RESULT_TOML)/.test(text);
+  if (check.kind === "file") return mentions(check.path);
+  const scripts = check.command
+    .split(/[\s"';&|()\0]+/)
+    .map((word) => readUntrusted(path.join(caller, word), MAX_SCRIPT_BYTES));
+  return mentions(check.command) || scripts.some((script) => script && "text" in script && mentions(script.text));
 }
 
 /** Whether it asks for a particular file in the session directory. */
@@ -102,7 +108,9 @@ async function runCheck(
     return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables) };
   // Any other check gets an empty session directory, so that the change cannot lean on a file that will not land.
   const env =
-    variables && isAboutSession(check) ? variables : { CSA_SESSION_DIR: path.join(workspace.slot, "session") };
+    variables && isAboutSession(check, site.repository.root)
+      ? variables
+      : { CSA_SESSION_DIR: path.join(workspace.slot, "session") };
   if (env !== variables) {
     remove(env.CSA_SESSION_DIR);
     fs.mkdirSync(env.CSA_SESSION_DIR);

@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Baseline } from "./baseline.ts";
-import { type Check, checkReport, listChecks, redirect, runChecks } from "./check.ts";
+import { type Check, checkReport, listChecks, MAX_SCRIPT_BYTES, type Outcome, redirect, runChecks } from "./check.ts";
 import { checkFiles } from "./check-files.ts";
 import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
 import { commitWithHooks } from "./hooks.ts";
@@ -32,8 +32,6 @@ export interface Subject {
 }
 
 type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
-
-const MAX_SCRIPT_BYTES = 1024 * 1024;
 
 /** Scope, hooks and checks. The claims are left for the caller to add. */
 export async function measure(site: Site, subject: Subject): Promise<Evidence> {
@@ -129,23 +127,25 @@ async function judge(
   { baseline, ...run }: { commit: string; variables: Variables; baseline: Baseline },
 ): Promise<CheckResult[]> {
   const outcomes = await runChecks(site, workspace, checks, run);
-  const results: CheckResult[] = [];
-  for (const [index, check] of checks.entries()) {
-    const [here, onBase] = [outcomes[index], baseline.get(check.text)];
-    const checked = { ...result(check, here?.failure), passedOnBase: onBase && !onBase.failure };
-    const failsOnBoth = [here, onBase].every((outcome) => outcome?.failure && !outcome.timedOut);
-    if (failsOnBoth && check.kind === "command" && checksArePrivate(site)) {
-      // From the start, so that what the failed run left behind cannot pass for the network's doing.
-      await prepare(site, workspace, { files: run.commit, head: run.commit });
-      const earlier = checks
-        .slice(0, index)
-        .filter((_, before) => results[before]?.passed || results[before]?.needsNetwork);
-      const again = await runChecks(site, workspace, [...earlier, check], { ...run, withNetwork: true });
-      checked.needsNetwork = !again.at(-1)?.failure;
-    }
-    results.push(checked);
+  const suspects = checks.map(
+    (check, index) =>
+      check.kind === "command" &&
+      [outcomes[index], baseline.get(check.text)].every((outcome) => outcome?.failure && !outcome.timedOut),
+  );
+  let withNetwork: Outcome[] = [];
+  if (suspects.includes(true) && checksArePrivate(site)) {
+    // From the start, so that what the failed run left behind cannot pass for the network's doing.
+    await prepare(site, workspace, { files: run.commit, head: run.commit });
+    withNetwork = await runChecks(site, workspace, checks.slice(0, suspects.lastIndexOf(true) + 1), {
+      ...run,
+      withNetwork: true,
+    });
   }
-  return results;
+  return checks.map((check, index) => {
+    const [onBase, again] = [baseline.get(check.text), withNetwork[index]];
+    const needsNetwork = suspects[index] && again && !again.failure;
+    return { ...result(check, outcomes[index]?.failure), passedOnBase: onBase && !onBase.failure, needsNetwork };
+  });
 }
 
 function result(

@@ -87,6 +87,7 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
     shims,
     writes: assignment.writes,
     conversation: resume?.id,
+    used: resume?.usage,
     variables: {
       ...variables,
       CSA_DEPTH: `${depth}`,

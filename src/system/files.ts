@@ -105,3 +105,13 @@ export function canAccess(file: string, mode: number): boolean {
     return false;
   }
 }
+
+/** A sandbox can open only a folder that exists. False if the user could not write it either. */
+export function makeWritable(folder: string): boolean {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+  } catch {
+    return false;
+  }
+  return canAccess(folder, fs.constants.W_OK);
+}

@@ -12,6 +12,10 @@ const COUNT = /(^|_)(MAX|MIN|NUM)_(\w+_)?TOKENS$|TOKENS?_(LIMIT|BUDGET|COUNT)$/i
 /** Shorter values, such as `1` or `true`, are switches, and replacing them would garble everything else. */
 const SHORTEST_SECRET = 8;
 
+/** So would these, which are what development databases come with. */
+const PLAIN_WORD =
+  /^(postgres(ql)?|password|changeme|rabbitmq|keycloak|localhost|development|disabled|required|optional)$/i;
+
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !COUNT.test(name);
 }
@@ -37,7 +41,7 @@ let known: [name: string, value: string][] | undefined;
 /** Longest first, since one may hold another. */
 function secrets(): [name: string, value: string][] {
   known ??= Object.entries(process.env as Record<string, string>)
-    .filter(([name, value]) => isSecretName(name) && value.length >= SHORTEST_SECRET)
+    .filter(([name, value]) => isSecretName(name) && value.length >= SHORTEST_SECRET && !PLAIN_WORD.test(value))
     .sort(([, one], [, other]) => other.length - one.length);
   return known;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { isWithin, realPath } from "../system/files.ts";
+import { isWithin, makeWritable, realPath } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
 import { statePath } from "../system/state.ts";
 import { lend } from "./lend.ts";
@@ -61,8 +61,10 @@ export function packageCaches(pool: Pool, caller: string): Caches {
   for (const [variable, { usual, parts = ["."], sealed = [], lent = [] }] of Object.entries(CACHES)) {
     const users = usersFolder(variable, usual);
     const writable = parts.map((part) => path.join(users, part));
-    const shared = pool === "check" && writable.some(fs.existsSync) && !isWithin(caller, realPath(users));
-    const folder = shared && makeAll(writable) ? users : path.join(own, usual);
+    // Many tools write to ~/.cache without asking where the cache is.
+    const shared =
+      pool === "check" && (usual === ".cache" || writable.some(fs.existsSync)) && !isWithin(caller, realPath(users));
+    const folder = shared && writable.every(makeWritable) ? users : path.join(own, usual);
     if (folder === users) caches.writable.push(...writable);
     else lend(users, folder, variable === "CARGO_HOME" ? cargoSettings(users) : lent);
     caches.folders[variable] = folder;
@@ -89,17 +91,4 @@ export function usersFolder(variable: string, usual: string): string {
 function cargoSettings(users: string): string[] {
   const above = path.basename(users) === ".cargo" && isWithin(realPath(path.dirname(users)), realPath(statePath()));
   return above ? [] : ["config.toml", "config"];
-}
-
-/** The sandbox can open only a folder that exists. False if the user could not write them either. */
-function makeAll(folders: readonly string[]): boolean {
-  try {
-    for (const folder of folders) {
-      fs.mkdirSync(folder, { recursive: true });
-      fs.accessSync(folder, fs.constants.W_OK);
-    }
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { ADAPTERS } from "../agents/built-in.ts";
-import { isWithin, realPath } from "../system/files.ts";
+import { isWithin, makeWritable, realPath } from "../system/files.ts";
 import { type Exit, type Launch, runProcess } from "../system/process.ts";
 import type { Policy, Rule } from "../system/sandbox/policy.ts";
 import { expandHome, packagePath, statePath, userConfigFile } from "../system/state.ts";
@@ -78,6 +78,7 @@ function fileRules({ repository, config }: Site, own: string[], readOnly: string
   const home = temp.includes(realPath(os.homedir())) ? [] : [os.homedir()];
   const open = (folder: string): boolean => !guarded.some((guard) => isWithin(realPath(guard), realPath(folder)));
   const shared = [...temp, ...config.sandbox.writable.map(expandHome)].filter(open);
+  for (const folder of shared.filter((named) => !fs.existsSync(named))) makeWritable(folder);
   return [...rules(home, "read"), ...rules([...shared, ...own], "write"), ...rules([...guarded, ...readOnly], "read")];
 }
 

@@ -40,6 +40,8 @@ export function inheritedEnvironment({ caller, workspace, projects, keeps }: Inh
     env[name] = USER_FOLDERS.test(name) ? value : value.split(":").map(move).join(":");
   }
 
+  // The checkout is read-only, and a temp directory must not be.
+  if (env.TMPDIR && isWithin(caller, realPath(env.TMPDIR))) env.TMPDIR = "/tmp";
   let programs = env.PATH?.split(":") ?? ["/usr/bin", "/bin"];
   const virtualenv = env.VIRTUAL_ENV;
   if (virtualenv && importsFrom(virtualenv, caller)) {

@@ -8,14 +8,17 @@ const DIFF = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
 export async function measureChange(at: Checkout, from: string, to: string): Promise<Change> {
   const change: Change = { files: [], added: 0, removed: 0, binary: [] };
   if (from === to) return change;
-  for (const entry of entries(await git(at, [...DIFF, "--numstat", "-z", from, to]))) {
-    const [added, removed, ...name] = entry.split("\t");
-    const file = name.join("\t");
-    change.files.push(file);
-    if (added === "-") change.binary.push(file);
+  const fields = entries(await git(at, [...DIFF, "--find-renames", "--numstat", "-z", from, to]));
+  for (let index = 0; index < fields.length; index++) {
+    const [added, removed, ...name] = (fields[index] ?? "").split("\t");
+    // A rename has no name of its own, and its two paths follow.
+    const files = name.join("\t") ? [name.join("\t")] : fields.slice(index + 1, (index += 2) + 1);
+    change.files.push(...files);
+    if (added === "-") change.binary.push(...files);
     change.added += Number(added) || 0;
     change.removed += Number(removed) || 0;
   }
+  change.files.sort();
   return change;
 }
 

@@ -96,8 +96,12 @@ async function survey({ repository, config }: Site, workspace: Workspace, setup:
   const opened = (file: string): string[] =>
     path.basename(file) === ".yarn" ? list(path.join(workspace.root, file)).map((name) => `${file}/${name}`) : [file];
 
+  // Without a lockfile beside it, a `vendor` folder may as well have been built from the source.
+  const locked = (vendor: string): boolean =>
+    list(path.join(workspace.root, vendor, "..")).some((name) => /\.(lock|sum)$/.test(name));
+  const installed = (file: string): boolean => isDependency(file) && (path.basename(file) !== "vendor" || locked(file));
   const copied = config.run.copy.map((file) => path.normalize(file));
-  const dependencies = (await untracked(copied, "--directory")).flatMap(opened).filter(isDependency);
+  const dependencies = (await untracked(copied, "--directory")).flatMap(opened).filter(installed);
   const rust = setup.projects.filter(({ ecosystem }) => ecosystem === RUST);
   const targets = rust.map(({ folder }) => path.join(folder.path, "target"));
   const known = [...dependencies, ...targets, ...copied, findHooks(repository).home ?? ".husky"];

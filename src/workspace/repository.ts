@@ -82,5 +82,11 @@ export async function requireIdentity(repository: Repository): Promise<void> {
 
 /** Opens it where a session's caller stood, or at the root if that folder is gone. */
 export function reopenRepository({ root, folder }: { root: string; folder: string }): Promise<Repository> {
+  if (!fs.existsSync(root)) {
+    throw new UserError(
+      `The session's repository is no longer at ${root}.`,
+      "Move it back, or cherry-pick the work from refs/csa/ in it.",
+    );
+  }
   return openRepository(fs.existsSync(path.join(root, folder)) ? path.join(root, folder) : root);
 }

@@ -18,6 +18,10 @@ export interface Setup {
   key: string;
 }
 
+/** What a configured setup may install from, though the runner knows nothing of its tools. */
+const OTHER_INPUTS =
+  /[.-]lock(\.\w+|file|b)?$|(^|\/)(Gemfile|Pipfile|Podfile|composer\.json|mix\.exs|pom\.xml|(GNU)?[Mm]akefile|[Jj]ustfile|(requirements|constraints)[^/]*)$|\.(gemspec|csproj|gradle(\.kts)?|resolved)$/;
+
 /** How to prepare the workspace's files: as configured, or as their lockfiles say. */
 export async function planSetup({ repository, config }: Site, workspace: Workspace): Promise<Setup> {
   const manifests = ECOSYSTEMS.map(({ manifest }) => manifest);
@@ -37,7 +41,7 @@ export async function planSetup({ repository, config }: Site, workspace: Workspa
   const steers = (file: string): boolean =>
     named.has(file) ||
     (configured
-      ? ECOSYSTEMS.some(({ inputs }) => inputs.test(file))
+      ? OTHER_INPUTS.test(file) || ECOSYSTEMS.some(({ inputs }) => inputs.test(file))
       : projects.some(({ folder, ecosystem }) => ecosystem.inputs.test(file) && isBelow(folder.path, file)));
   const inputs = [...files].filter(([file, entry]) => steers(file) || entry.startsWith("160000"));
   // Some dependencies stay in the caches, and native addons are built for one release of Node.

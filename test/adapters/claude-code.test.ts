@@ -64,7 +64,34 @@ describe("events", () => {
 
   test("a result still ends the turn if its figures have changed shape", () => {
     const result = { ...captured(claudeCode, "done").at(-1), model_usage_since_last_result: [1] };
-    expect(readerOf(claudeCode)(result)).toEqual({ failure: null, finished: true });
+    expect(readerOf(claudeCode)(result)).toMatchObject({ failure: null, finished: true });
+  });
+
+  test("a result with only the conversation's total gives this run's share of it", () => {
+    const result = {
+      type: "result",
+      is_error: false,
+      total_cost_usd: 0.75,
+      usage: { input_tokens: 9, output_tokens: 1 },
+    };
+    const { usage } = readerOf(claudeCode, { used: { cost_usd: 0.5 } })(result);
+    expect(usage).toEqual({ input_tokens: 9, cached_tokens: 0, output_tokens: 1, cost_usd: 0.25 });
+  });
+
+  test.each([
+    [429, "quota"],
+    [401, "login"],
+    [503, "provider"],
+    [400, "other"],
+  ])("a result with only the status %i is a failure of the kind %s", (status, kind) => {
+    const result = {
+      type: "result",
+      subtype: "success",
+      is_error: true,
+      api_error_status: status,
+      result: "Limit reached",
+    };
+    expect(readerOf(claudeCode)(result).failure).toEqual({ kind, message: "Limit reached" });
   });
 
   test.each([null, 7, "text", [], {}, { type: "novel" }, { type: "result" }])("%j says nothing", (event) => {

@@ -204,3 +204,23 @@ test("a new file in a tracked folder that is listed in copy is part of the chang
   const p = await project({ author: "touch lib/new; finish", config: { run: { copy: ["lib"] } } });
   expect((await p.run()).changes.files).toEqual(["lib/double.sh", "lib/new"]);
 });
+
+test("a script that reads the session directory gets the real one", async ({ project }) => {
+  const files = { "has-plan.sh": 'test -f "$CSA_SESSION_DIR/artifacts/plan"' };
+  const p = await project({ author: 'touch "$CSA_SESSION_DIR/artifacts/plan"; finish', files });
+  expect((await p.run(TASK, "--done-when", "`sh has-plan.sh`")).checks).toMatchObject([
+    { passed: true },
+    { passed: true, passed_on_base: null },
+  ]);
+});
+
+test("a check can write the temp directory, the cache and a writable folder, wherever they were", async ({
+  project,
+}) => {
+  const p = await project({
+    config: { sandbox: { writable: ["~/.mine"] }, run: { gate: ["mkdir -p ~/.cache/x ~/.mine/x && rm $(mktemp)"] } },
+  });
+  await p.sh("mkdir out");
+  p.env.TMPDIR = `${p.root}/out`;
+  expect((await p.run()).outcome).toBe("approve");
+});

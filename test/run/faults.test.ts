@@ -158,3 +158,21 @@ test("when the disk fills up, the work is saved, the truth is told, and the sess
   expect(cleaned).toMatch(/Removed 0 sessions[^]*exit 0/);
   expect(resumed).toMatch(/APPROVE, landed[^]*exit 0/);
 });
+
+test("a tool that fails and stays alive is stopped, and the tier moves on", async ({ project }) => {
+  const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
+  const fails = `echo '{"type":"turn.failed","error":{"message":"Quota exceeded"}}'; sleep $FOREVER`;
+  fs.symlinkSync(p.agent("codex", fails).command[0], `${p.top}/bin/codex`);
+  expect(await p.run(TASK, "--tier", "any")).toMatchObject({ outcome: "approve", tool: "author" });
+});
+
+test("a conversation that cannot be taken up starts afresh once, with the whole task", async ({ project }) => {
+  const p = await project();
+  const forgets = `case "$*" in *resume*) echo Gone >&2; exit 1;; esac
+    echo '{"type":"thread.started","thread_id":"t"}'; told "gave 7" && told "should double" && mend; say success`;
+  fs.symlinkSync(p.agent("codex", forgets).command[0], `${p.top}/bin/codex`);
+  expect(await p.run(TASK, "--tool", "codex", "--attempts", "2")).toMatchObject({
+    outcome: "approve",
+    notes: [expect.stringContaining("forgotten")],
+  });
+});

@@ -9,7 +9,7 @@ test.for([
   ["a configured sensitive path changed", { config: { review: { sensitive: ["lib/d*"] } } }, /sensitive/],
   ["there are many lines", { author: "seq 29 > lib/table; finish" }, /not small/],
   ["there are many files", { author: "touch lib/a lib/b lib/c; finish" }, /not small/],
-  ["a binary changed", { author: "printf '\\0' > lib/blob; finish" }, /binary/],
+  ["a source file turned binary", { author: "printf '\\0' > lib/blob.js; finish" }, /cannot be counted/],
   ["no risks are stated", { author: "risks=; finish" }, /risks_identified/],
   ["DONE WHEN has prose", { flags: ["--done-when", "It is easy to follow"] }, /criterion/],
   ["the scope has prose", { packet: TASK.replace("lib/\n", "Leave the interface as it is\n") }, /criterion/],
@@ -193,16 +193,16 @@ test("a follow-up that changes nothing does not ride on the earlier proof", asyn
   });
 });
 
-const GUTS = "echo true > lib/inner.sh; say success";
-const INNER = { "lib/inner.sh": 'test "$(sh lib/double.sh 5)" = 10\n' };
+const GUTS = "echo true > tools/inner.sh; say success";
+const INNER = { "tools/inner.sh": 'test "$(sh lib/double.sh 5)" = 10\n' };
 
 test.for([
-  ["by an absolute path", (p) => `sh "${p.root}/lib/inner.sh"`],
-  ["through a link", () => "sh linked.sh", "ln -s lib/inner.sh linked.sh"],
-  ["through a linked folder", () => "sh there/inner.sh", "ln -s lib there"],
-  ["by another script", () => "sh outer.sh", "echo 'sh lib/inner.sh' > outer.sh"],
-  ["by being sourced", () => "sh outer.sh", "echo '. lib/inner.sh' > outer.sh"],
-  ["through xargs", () => "ls lib/in*.sh | xargs sh"],
+  ["by an absolute path", (p) => `sh "${p.root}/tools/inner.sh"`],
+  ["through a link", () => "sh linked.sh", "ln -s tools/inner.sh linked.sh"],
+  ["through a linked folder", () => "sh there/inner.sh", "ln -s tools there"],
+  ["by another script", () => "sh outer.sh", "echo 'sh tools/inner.sh' > outer.sh"],
+  ["by being sourced", () => "sh outer.sh", "echo '. tools/inner.sh' > outer.sh"],
+  ["through xargs", () => "ls tools/*.sh | xargs sh"],
 ])("gutting a check that is started %s calls a reviewer", async ([, command, arrange = ":"], { project }) => {
   const p = await project({ author: GUTS, files: INNER });
   await p.sh(`${arrange}; git add -A; git commit -q --allow-empty -m Check`);
@@ -225,7 +225,7 @@ test("an instruction file is one under any name", async ({ project }) => {
 });
 
 test.for([
-  ["adds a link out of the repository", "ln -s /etc/hosts lib/hosts; finish", TASK, /link leads out/],
+  ["adds a link out of the repository", "ln -s ~/hosts lib/hosts; finish", TASK, /link leads out/],
   ["deletes an uncommitted file", "rm lib/draft; finish", TASK, /not committed.*lib\/draft/],
   [
     "is empty, with only a vague check on the artifacts",
@@ -240,4 +240,18 @@ test.for([
     outcome: "escalate review_unavailable",
     why: expect.stringMatching(why),
   });
+});
+
+test.for([
+  [
+    "mends a library that the test sources",
+    "echo 'double() { echo $(($1 * 2)); }' > lib/double.sh; say success",
+    { "verify.sh": '. lib/double.sh; [ "$(double 5)" = 10 ]' },
+  ],
+  ["adds a small binary and a link", "printf '\\0' > lib/icon.png; ln -s /dev/null lib/null; finish", {}],
+  ["renames a long file", "mv lib/long lib/table; finish", { "lib/long": "row\n".repeat(99) }],
+  ["adds a document about tests", "touch lib/spec.md; finish", {}],
+])("a proven change that %s costs no review", async ([, author, files], { project }) => {
+  const p = await project({ author, files });
+  expect((await p.run()).outcome).toBe("approve");
 });

@@ -73,3 +73,18 @@ test("a workspace that an agent wrecked is rebuilt for the next", async ({ proje
   const p = await project({ author: "rm -rf .git; mkdir -p out/deep; touch out/deep/x; chmod 0 out/deep; finish" });
   for (const _ of [1, 2]) expect((await p.run()).outcome).toBe("approve");
 });
+
+test("a vendor folder that setup builds from the source is not kept", async ({ project }) => {
+  const p = await project({ config: { run: { setup: ["mkdir -p vendor; cp lib/*.sh vendor/"] } } });
+  expect((await p.run(TASK, "--done-when", 'vendor/double.sh contains "* 2"')).outcome).toBe("approve");
+});
+
+test("a configured setup runs again when a lockfile of any tool changes", async ({ project }) => {
+  const p = await project({
+    files: { "Gemfile.lock": "old" },
+    config: { run: { setup: ["mkdir -p vendor; cp *.lock vendor/"] } },
+  });
+  await p.run();
+  await p.sh("echo new > Gemfile.lock; git commit -qam Upgrade");
+  expect((await p.run(TASK, "--done-when", 'vendor/Gemfile.lock contains "new"')).outcome).toBe("approve");
+});

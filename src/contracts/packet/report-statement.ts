@@ -28,7 +28,7 @@ export function readReport(text: string, bareStatus: boolean): ReportCriterion |
   if (!words.every((word) => KNOWN.test(word) || statuses.some((status) => status === word))) return undefined;
   if (statuses.length > 0 ? !has("status", "says", "reports") : has("or") && tables.length > 0) return undefined;
 
-  const named = unnamed !== text || (has("report") && (has("status", "nonce") || tables.length > 0));
+  const named = unnamed !== text || (has("report") && (has("status", "nonce", "exists") || tables.length > 0));
   if (!named && !(bareStatus && statuses.length > 0)) return undefined;
   return { kind: "report", text, ...(statuses.length > 0 && { statuses }), ...(tables.length > 0 && { tables }) };
 }

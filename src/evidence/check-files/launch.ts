@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 
 /** One thing that a command sets going. Paths are relative to the folder that it runs in. */
-export type Launch =
-  { file: string } | { words: string[]; folder?: string } | { script: string; folder?: string; which?: "delegated" };
+export type Launch = ({ file: string } | { words: string[]; folder?: string } | { script: string; folder?: string }) & {
+  /** Whether it happens inside a script that a check started. */
+  inner?: boolean;
+};
 
 /** A launch, with the folder that it happens in. */
 export type Placed = [launch: Launch, folder: string];

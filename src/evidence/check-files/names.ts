@@ -48,5 +48,7 @@ const TEST_CLASS =
 
 /** Whether the path's name alone shows it to be a test, or something that sets up, configures or stands in for one. */
 export function isCheckByName(path: string): boolean {
-  return TEST_CLASS.test(path) || isListed(path.toLowerCase());
+  // `spec.md` is a document, but any file in a folder of tests may be a fixture.
+  const name = path.replace(/[^/]*\.md$/i, "document");
+  return TEST_CLASS.test(name) || isListed(name.toLowerCase());
 }

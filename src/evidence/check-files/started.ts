@@ -8,6 +8,9 @@ type Repository = Omit<Place, "folder">;
 /** Past this the commands cannot be followed, and every path counts. */
 const MOST_LAUNCHES = 20_000;
 
+/** A script that starts or sources a file from here is testing it. */
+const SOURCE = /^(?:src|lib|app|bin|cmd|pkg|internal)\//;
+
 /** A word that is only filled in when the command runs. */
 const UNKNOWN = /^(?:\{\}|\$\{[\w?]+\})$/;
 
@@ -30,18 +33,20 @@ function startedBy(command: string, repository: Repository): string[] | undefine
     let next: Placed[];
     if ("file" in launch) {
       const file = resolve(from, launch.file);
-      files.push(file);
+      if (!(launch.inner && SOURCE.test(file))) files.push(file);
       unknown ||= UNKNOWN.test(launch.file);
       const script = repository.read(file) ?? "";
-      next = /\.(?:ba|z)?sh$/.test(file) || /^#!.*sh\b/.test(script) ? [[{ script, which: "delegated" }, from]] : [];
+      next = /\.(?:ba|z)?sh$/.test(file) || /^#!.*sh\b/.test(script) ? [[{ script }, from]] : [];
     } else {
       const folder = resolve(from, launch.folder ?? ".");
       next =
         "script" in launch
-          ? commandsIn(launch.script, folder, launch.which)
+          ? commandsIn(launch.script, folder, launch.inner ? "delegated" : "all")
           : inCommand(launch.words, { ...repository, folder });
     }
-    for (const placed of next) queue.set(JSON.stringify(placed), placed);
+    const inner = launch.inner || "file" in launch;
+    for (const [found, folder] of next)
+      queue.set(JSON.stringify([found, folder, inner]), [{ ...found, inner }, folder]);
   }
   // `ls tools/* | xargs sh` starts something that it names.
   const named = (): string[] =>
