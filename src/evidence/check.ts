@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { CheckResult, Variables } from "../contracts/evidence.ts";
+import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
@@ -20,7 +21,6 @@ export interface Outcome {
   timedOut?: boolean;
 }
 
-export const MAX_SCRIPT_BYTES = 1024 * 1024;
 const MAX_SEARCHED_BYTES = 100 * 1024 * 1024;
 
 /** What the runner has to run for a task, in order. The gate is for Layer 1 changes alone. */

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { CheckResult, Evidence, Variables, Work } from "../contracts/evidence.ts";
+import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
 import { isWithin, readUntrusted, realPath } from "../system/files.ts";
@@ -9,7 +10,7 @@ import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Baseline } from "./baseline.ts";
-import { type Check, checkReport, listChecks, MAX_SCRIPT_BYTES, type Outcome, redirect, runChecks } from "./check.ts";
+import { type Check, checkReport, listChecks, type Outcome, redirect, runChecks } from "./check.ts";
 import { checkFiles } from "./check-files.ts";
 import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
 import { commitWithHooks } from "./hooks.ts";

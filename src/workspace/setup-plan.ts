@@ -1,5 +1,7 @@
 import path from "node:path";
+import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import { digest } from "../system/digest.ts";
+import { readUntrusted } from "../system/files.ts";
 import { shellWord } from "../system/text.ts";
 import { packageCaches } from "./caches.ts";
 import { ECOSYSTEMS, type Script } from "./ecosystems.ts";
@@ -33,7 +35,7 @@ export async function planSetup({ repository, config }: Site, workspace: Workspa
   const files = await trackedFiles(workspace);
   // These can alter the dependencies, and what a rejected change's version did must not stay.
   const started = configured
-    ? configured.flatMap((command) => command.split(/[\s"';=]+/))
+    ? namedBy(configured, workspace.root, files)
     : projects
         .flatMap((project) => scriptsOf(project, files))
         .flatMap(({ folder, starts }) => starts.map((file) => path.join(folder, file)));
@@ -58,6 +60,16 @@ export function regeneration({ config }: Site, { projects, files }: Setup, gener
     // Whatever they left, since they may also write among the dependencies.
     return scriptsOf(project, files).map(({ folder, command }) => inFolder(folder, command));
   });
+}
+
+/** The words of these commands, and of the scripts and recipes that they run. */
+function namedBy(commands: readonly string[], root: string, files: Setup["files"]): string[] {
+  const wordsOf = (text: string): string[] => text.split(/[\s"';=<>|&()]+/).map((word) => path.normalize(word));
+  const words = commands.flatMap(wordsOf);
+  const recipes = [...(words.includes("make") ? ["Makefile"] : []), ...(words.includes("just") ? ["justfile"] : [])];
+  const scripts = [...words, ...recipes].filter((file) => files.has(file));
+  const texts = scripts.map((file) => readUntrusted(path.join(root, file), MAX_SCRIPT_BYTES));
+  return [...words, ...texts.flatMap((read) => (read && "text" in read ? wordsOf(read.text) : []))];
 }
 
 export function installCommand({ folder, installer }: Project): string {

@@ -88,3 +88,9 @@ test("a configured setup runs again when a lockfile of any tool changes", async 
   await p.sh("echo new > Gemfile.lock; git commit -qam Upgrade");
   expect((await p.run(TASK, "--done-when", 'vendor/Gemfile.lock contains "new"')).outcome).toBe("approve");
 });
+
+test("a configured setup runs again when a file that its script names changes", async ({ project }) => {
+  const files = { "install.sh": "mkdir -p node_modules; cp lib/double.sh node_modules/" };
+  const p = await project({ files, config: { run: { setup: ["sh install.sh"] } } });
+  expect((await p.run(TASK, "--done-when", 'node_modules/double.sh contains "* 2"')).outcome).toBe("approve");
+});

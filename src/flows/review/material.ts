@@ -3,14 +3,13 @@ import path from "node:path";
 import { nanoid } from "nanoid";
 import type { CheckResult, Evidence } from "../../contracts/evidence.ts";
 import { describeFinding, standingFindings } from "../../contracts/review.ts";
-import { authorDir } from "../../session/paths.ts";
 import { CARRY_ON, managerMessages } from "../../session/prompts.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
 import { readUntrusted } from "../../system/files.ts";
 import { reveal } from "../../system/secrets.ts";
-import { count, head, oneLine } from "../../system/text.ts";
+import { count, head, oneLine, some } from "../../system/text.ts";
 import { writePatch } from "../../workspace/objects.ts";
 import { allCriteria } from "../criteria.ts";
 
@@ -51,7 +50,7 @@ export async function reviewMaterial({ site, record }: Turn, evidence: Evidence,
     base: site.start.base,
     instructionFiles: evidence.instructionFiles.length > 0,
     earlierFindings: standingFindings(session.reviews).map(describeFinding),
-    authorDir: session.artifacts.length > 0 && authorDir(session.id),
+    artifacts: some(session.artifacts.map(oneLine), 20),
   };
 }
 

@@ -35,10 +35,10 @@ export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
     return measuring;
   };
   try {
-    const failure = (await furnish(turn, workspace)) ?? unstartableGate(checks, workspace);
-    if (failure) return escalate("preexisting_failure", failure);
     // On the host's network the agent's own tests could make the base fail, which would pass for proof.
     if (checksArePrivate(site)) baseline().catch(() => {});
+    const failure = (await furnish(turn, workspace)) ?? unstartableGate(checks, workspace);
+    if (failure) return escalate("preexisting_failure", failure);
     return await attemptUntilDecided(turn, { workspace, slot, dispatch }, baseline);
   } catch (error) {
     if (reservedBy(workspace.slot) === site.session) {
