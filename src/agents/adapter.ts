@@ -94,6 +94,8 @@ export interface News {
   failure?: ToolFailure | null;
   /** True when the tool says that its turn is over, false when it takes up work again. */
   finished?: boolean;
+  /** Its own tools that it was refused, which may be why it left no report. */
+  denied?: string[];
   /** The tool will not get over its failure, yet would go on. */
   stuck?: boolean;
 }

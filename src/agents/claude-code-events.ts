@@ -63,6 +63,7 @@ const resultSchema = z.object({
   /** `usage` leaves out side requests, and `modelUsage` holds earlier runs, but for those that were killed. */
   model_usage_since_last_result: z.record(z.string(), modelUsageSchema).catch({}),
   usage: requestUsageSchema.optional().catch(undefined),
+  permission_denials: z.array(z.object({ tool_name: z.string() })).catch([]),
   /** Of the whole conversation. */
   total_cost_usd: z.number().optional().catch(undefined),
 });
@@ -96,7 +97,8 @@ export function reader({ used = {} }: Call): (line: unknown) => News {
       return { ...news, usage: [...requests.values()].reduce(addUsage, settled) };
     }
     // A failed request has the subtype `success` too.
-    const news = { failure: event.is_error ? readFailure(event, failure) : null, finished: true };
+    const news: News = { failure: event.is_error ? readFailure(event, failure) : null, finished: true };
+    if (event.permission_denials.length > 0) news.denied = event.permission_denials.map(({ tool_name }) => tool_name);
     const usage = settle(settled, event, used);
     if (!usage) return news;
     settled = usage;

@@ -35,6 +35,7 @@ export interface AgentRun extends Listening {
 export interface AgentEnd extends Pick<Exit, "ending"> {
   /** The one that answered, where the tool says. */
   model?: string;
+  denied?: string[];
   failure?: ToolFailure;
 }
 
@@ -61,7 +62,8 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
       return dialogue?.close();
     });
   log.close();
-  return { ending, model: listener.heard?.model, failure: failureOf(run, listener.heard, code) };
+  const { heard } = listener;
+  return { ending, model: heard?.model, denied: heard?.denied, failure: failureOf(run, heard, code) };
 }
 
 function failureOf(run: AgentRun, heard: News | undefined, code: number | undefined): ToolFailure | undefined {

@@ -12,6 +12,7 @@ import type { Reply } from "../contracts/request.ts";
 import { priced, type Usage, usageSince } from "../contracts/usage.ts";
 import { list, lstat, realPath, remove, write, writeWhole } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
+import { oneLine, some } from "../system/text.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
 import { sessionPath } from "./paths.ts";
@@ -79,7 +80,7 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
   };
   const over = new AbortController();
   const serving = serveRequests(channel, assignment.answer, over.signal);
-  const { ending, model, failure } = await runAgent(site, {
+  const { ending, model, denied, failure } = await runAgent(site, {
     tool,
     workspace,
     sessionDir,
@@ -108,6 +109,8 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
   });
 
   const { reading, source } = findReport([reportPath, fallback], nonce);
+  if (denied && "refusal" in reading)
+    reading.refusal.message += ` ${tool.tool} was refused the use of ${oneLine(some([...new Set(denied)]))}.`;
   if (source) write(path.join(kept, "result.toml"), redact(source.text));
   for (const { file, text } of [{ file: promptFile, text: prompt }, ...(source ? [source] : [])]) {
     if (redact(text) !== text) writeWhole(file, redact(text));

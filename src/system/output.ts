@@ -51,6 +51,7 @@ export class Log {
     this.#append(redact(this.#held.text(bytes)));
     this.#held.drop(bytes);
     this.#written += bytes;
+    if (this.#written >= HEAD_BYTES) holdHeapSize();
   }
 
   #dropAllButTail(): void {
@@ -88,6 +89,11 @@ export function jsonLines(receive: (value: unknown) => void, oversized?: (start:
       if (value !== undefined) receive(value);
     }
   };
+}
+
+/** V8 meets a flood of short-lived events by growing its young heap. As a flag at start-up this would slow every run. */
+function holdHeapSize(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 /** Bytes in one buffer that is used again and again. */

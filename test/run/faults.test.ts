@@ -176,3 +176,39 @@ test("a conversation that cannot be taken up starts afresh once, with the whole 
     notes: [expect.stringContaining("forgotten")],
   });
 });
+
+test("a tool that claims success after being refused a write is not believed, and the refusal is told", async ({
+  project,
+}) => {
+  const p = await project();
+  const refused = `echo '{"type":"result","subtype":"success","is_error":false,"permission_denials":[{"tool_name":"Write"}]}'`;
+  fs.symlinkSync(p.agent("claude", refused).command[0], `${p.top}/bin/claude`);
+  expect(await p.run(TASK, "--tool", "claude-code")).toMatchObject({
+    outcome: "reject report_missing",
+    why: expect.stringContaining("refused the use of Write"),
+  });
+});
+
+test("a supervisor that is asked to stop ends its agent and saves the work first", async ({ project }) => {
+  const p = await project({ author: "mend; sleep $FOREVER" });
+  const id = await p.detach(TASK, "--no-sandbox");
+  await p.until(() => p.sleepers().length > 0);
+  process.kill((await p.json("session", "result", id)).pid, "SIGTERM");
+  expect(await p.json("session", "wait", id)).toMatchObject({
+    why: expect.stringContaining("SIGTERM"),
+    changes: { files: ["lib/double.sh"] },
+  });
+  expect(p.sleepers()).toEqual([]);
+});
+
+test("neither a link that setup made nor a reviewer's experiment lands", async ({ project }) => {
+  const p = await project({
+    reviewer: "echo broken > lib/double.sh; git commit -qam Try; pass",
+    config: { run: { setup: ["ln -sfn lib node_modules"] } },
+  });
+  expect(await p.run(TASK, "--review", "--land")).toMatchObject({
+    outcome: "approve",
+    changes: { files: ["lib/double.sh"] },
+  });
+  expect(await p.sh("sh verify.sh; git ls-files node_modules")).toBe("");
+});
