@@ -28,8 +28,11 @@ const FAR_REACHING =
 export const POINTERS =
   /^(SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_(SSH.*|ASKPASS)|GPG_AGENT_INFO|GNUPGHOME|(DOCKER|CONTAINER)_(HOST|CONFIG|CERT_PATH)|TMUX(_PANE)?|STY|DBUS_SESSION_BUS_ADDRESS|KUBECONFIG|GH_CONFIG_DIR|CLOUDSDK_CONFIG|AZURE_CONFIG_DIR|NETRC|AWS_(SHARED_CREDENTIALS|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS)$/;
 
-export function isCredentialVariable(name: string): boolean {
-  return isSecretName(name) || POINTERS.test(name);
+/** A password for a local server is a fixture, and one for a proxy is needed to reach anything. */
+const REMOTE_LOGIN = /^[\w+]+:\/\/[^/\s:@]*:[^/\s]+@(?!localhost\b|127\.|\[::1\])/;
+
+export function isCredentialVariable(name: string, value: string): boolean {
+  return isSecretName(name) || POINTERS.test(name) || (REMOTE_LOGIN.test(value) && !/proxy$/i.test(name));
 }
 
 export function reachesFar(variable: string): boolean {

@@ -35,7 +35,8 @@ export function inheritedEnvironment({ caller, workspace, projects, keeps }: Inh
   const env: Record<string, string> = {};
   for (const [name, value = ""] of Object.entries(process.env)) {
     const marker = ADAPTERS.some(({ markers }) => markers.test(name));
-    if (marker || steersGit(name) || NOT_INHERITED.test(name) || (isCredentialVariable(name) && !keeps(name))) continue;
+    if (marker || steersGit(name) || NOT_INHERITED.test(name) || (isCredentialVariable(name, value) && !keeps(name)))
+      continue;
     if (SHARED_OUTPUT.test(name)) continue;
     env[name] = USER_FOLDERS.test(name) ? value : value.split(":").map(move).join(":");
   }

@@ -143,18 +143,18 @@ test("a repository that the agent nested is named, and stays for a follow-up to 
 });
 
 test("a submodule's files are there, and an edit inside it is escalated", async ({ project }) => {
-  const p = await project({ author: "grep -q one shared/notes.txt && finish" });
+  const p = await project({ author: "grep -q one vendored/notes.txt && finish" });
   await p.sh(
-    'git clone -q . ../shared-source; git -c protocol.file.allow=always submodule -q add "$PWD/../shared-source" shared; git commit -qm Share',
+    'git clone -q . ../vendored-source; git -c protocol.file.allow=always submodule -q add "$PWD/../vendored-source" vendored; git commit -qm Share',
   );
-  expect((await p.run(TASK, "--done-when", "shared/notes.txt exists")).outcome).toBe("approve");
+  expect((await p.run(TASK, "--done-when", "vendored/notes.txt exists")).outcome).toBe("approve");
   p.agent(
     "author",
-    `git -C shared config core.fsmonitor "touch '$CALLER/escaped'"; echo x >> shared/notes.txt; finish`,
+    `git -C vendored config core.fsmonitor "touch '$CALLER/escaped'"; echo x >> vendored/notes.txt; finish`,
   );
   expect(await p.run(OPEN_TASK)).toMatchObject({
     outcome: "escalate unsaved_edit",
-    why: expect.stringContaining("shared/notes.txt"),
+    why: expect.stringContaining("vendored/notes.txt"),
   });
   expect(await p.sh("git status --porcelain")).toBe("");
 });

@@ -107,10 +107,10 @@ test("an install writes nothing through to the caller's dependencies", async ({ 
     config: { run: { copy: ["node_modules"] } },
   });
   await p.sh(
-    "mkdir ../shared; echo shared > ../shared/x; ln -s ../shared node_modules; echo node_modules >> .git/info/exclude",
+    "mkdir ../store; echo shared > ../store/x; ln -s ../store node_modules; echo node_modules >> .git/info/exclude",
   );
   expect((await p.run()).changes.files).toEqual(["lib/double.sh"]);
-  expect(p.read("../shared/x")).toBe("shared\n");
+  expect(p.read("../store/x")).toBe("shared\n");
 });
 
 test("a pool keeps no more idle workspaces than its cap", async ({ project }) => {
