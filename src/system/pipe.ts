@@ -37,7 +37,8 @@ export function openPipe(file: string, sink: Sink): Pipe {
     writable: false,
     onread: { buffer, callback: pass },
   };
-  const socket = new net.Socket(options);
+  // The child keeps this process alive. Where it could not be started, the pipe must not do so for ever.
+  const socket = new net.Socket(options).unref();
   const close = (): void => {
     try {
       for (let chunks = 0; chunks < MOST_LEFT_CHUNKS; chunks++) pass(fs.readSync(reader, buffer));

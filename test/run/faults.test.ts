@@ -212,3 +212,12 @@ test("neither a link that setup made nor a reviewer's experiment lands", async (
   });
   expect(await p.sh("sh verify.sh; git ls-files node_modules")).toBe("");
 });
+
+test("a command that cannot even be started does not keep the supervisor alive", async ({ project }) => {
+  const p = await project({ author: "hold; finish", files: { "csa.toml": '[run]\ngate = ["true \\u0000"]' } });
+  const id = await p.detach();
+  const { pid } = await p.json("session", "result", id);
+  p.release();
+  expect((await p.json("session", "wait", id)).decision).toBe("escalate");
+  await p.until(async () => !(await p.sh(`ps -o args= -p ${pid} || true`)).includes("supervisor"));
+});
