@@ -53,7 +53,7 @@ export function addRun(program: Command, act: Act): void {
     .option("--timeout <seconds>", "limit for each attempt and each check", numberFrom(0.1, MAX_SECONDS))
     .option("--budget <usd>", "limit on the cost, with reviewers and children", numberFrom(0.000001, 1_000_000))
     .option("--deadline <duration>", "limit on the whole time, such as 30m (default: 4h)", duration)
-    .option("--tool <name>", "the agent CLI: claude-code, codex, or one from the config", nonEmpty)
+    .option("--tool <name>", "the agent CLI: claude-code, codex, gemini, opencode, or one from the config", nonEmpty)
     .option("--tier <name>", "a list of tools from the config, tried in order", nonEmpty)
     .option("--model <name>", "the model to ask the tool for", nonEmpty)
     .option("--no-sandbox", "run agents and checks unconfined")

@@ -5,7 +5,7 @@ import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
-import { isWithin, lstat, readUntrusted, realPath, remove } from "../system/files.ts";
+import { isWithin, lstat, readUntrusted, realPath, remove, untrustedText } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
 import { expandHome } from "../system/state.ts";
 import { replacePath, shellWord } from "../system/text.ts";
@@ -57,8 +57,8 @@ export function isAboutSession(check: Check, caller: string): boolean {
   if (check.kind === "file") return mentions(check.path);
   const scripts = check.command
     .split(/[\s"';&|()\0]+/)
-    .map((word) => readUntrusted(path.join(caller, word), MAX_SCRIPT_BYTES));
-  return mentions(check.command) || scripts.some((script) => script && "text" in script && mentions(script.text));
+    .map((word) => untrustedText(path.join(caller, word), MAX_SCRIPT_BYTES) ?? "");
+  return [check.command, ...scripts].some(mentions);
 }
 
 /** Whether it asks for a particular file in the session directory. */

@@ -3,7 +3,7 @@ import type { CheckResult, Evidence, Variables, Work } from "../contracts/eviden
 import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
-import { isWithin, readUntrusted, realPath } from "../system/files.ts";
+import { isWithin, realPath, untrustedText } from "../system/files.ts";
 import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
 import { INSTALL_SCRIPTS } from "../workspace/node-project.ts";
 import type { Workspace } from "../workspace/pool.ts";
@@ -40,7 +40,8 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const strays = ({ change }: Work): string[] =>
     task.readOnly ? change.files : outOfScope(change.files, [task.scope, ...task.inheritedScopes]);
   const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
-  const stop = strays(work).length > 0 && !subject.thorough;
+  const strayed = strays(work);
+  const stop = strayed.length > 0 && !subject.thorough;
   const [measured, links] = await Promise.all([
     stop ? ({ work, hooks: "skipped", checks: [] } satisfies Measured) : runHooksAndChecks(site, subject, checks),
     work.change.files.length > 0 ? readLinks(site.repository, work.commit) : new Map(),
@@ -48,7 +49,7 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const { files } = measured.work.change;
   return {
     ...measured,
-    outOfScope: strays(measured.work),
+    outOfScope: measured.work.tree === work.tree ? strayed : strays(measured.work),
     falseClaims: [],
     sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, task.config.review.sensitive)),
     instructionFiles: pickByAnyName(files, links, (paths) => paths.filter(isInstructionFile)),
@@ -60,10 +61,8 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
 function checkFilesAmong({ repository, config }: Site, paths: string[], checks: Check[]): string[] {
   const hooks = findHooks(repository);
   const commands = checks.flatMap((check) => (check.kind === "command" ? [check.command] : []));
-  const read = (file: string): string | undefined => {
-    const content = readUntrusted(realPath(path.join(repository.root, file)), MAX_SCRIPT_BYTES);
-    return content && "text" in content ? content.text : undefined;
-  };
+  const read = (file: string): string | undefined =>
+    untrustedText(realPath(path.join(repository.root, file)), MAX_SCRIPT_BYTES);
   const scripts = [...commands, ...(config.run.setup ?? INSTALL_SCRIPTS), ...hookScripts(repository, hooks)];
   return checkFiles(paths, {
     commands: scripts.map((script) => redirect(script, repository.root, "${CSA_PROJECT_ROOT}")),

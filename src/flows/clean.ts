@@ -8,7 +8,7 @@ import { releaseHeadroom } from "../system/headroom.ts";
 import { tryLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { forget } from "../workspace/objects.ts";
-import { removeIdleWorkspaces, reservedBy } from "../workspace/pool.ts";
+import { removeIdleWorkspaces, reservedSlot } from "../workspace/pool.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -38,8 +38,8 @@ export async function clean(days: number): Promise<Cleaned> {
 }
 
 function holdsWork(session: Session): boolean {
-  const { id, slot, landed, artifacts, everChanged, setAside } = session;
-  if (slot && reservedBy(slot) === id) return true;
+  const { landed, artifacts, everChanged, setAside } = session;
+  if (reservedSlot(session)) return true;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }
 

@@ -4,7 +4,7 @@ import { lstat } from "../system/files.ts";
 import { head, printable } from "../system/text.ts";
 import { readHistory } from "../workspace/history.ts";
 import { commitTree, keep } from "../workspace/objects.ts";
-import { lease, reservedBy, unreserve, type Workspace } from "../workspace/pool.ts";
+import { lease, reservedSlot, unreserve, type Workspace } from "../workspace/pool.ts";
 import { captureWorkspace } from "../workspace/snapshot.ts";
 
 const MAX_SUMMARY_BYTES = 2000;
@@ -33,8 +33,8 @@ export async function save({ record, site }: Turn, workspace: Workspace): Promis
 
 /** Saves what an attempt that was cut short left in its workspace. */
 export async function rescue(turn: Turn): Promise<void> {
-  const { id, slot } = turn.record.session;
-  if (!slot || reservedBy(slot) !== id) return;
+  const slot = reservedSlot(turn.record.session);
+  if (!slot) return;
   const workspace = lease(turn.site, "agent", slot);
   try {
     // A workspace that someone deleted would read as a change that removes every file.

@@ -13,7 +13,7 @@ import { findSandbox } from "../system/sandbox/find.ts";
 import { redact } from "../system/secrets.ts";
 import { oneLine } from "../system/text.ts";
 import { userCaller } from "../workspace/caller.ts";
-import { reservedBy, unreserve } from "../workspace/pool.ts";
+import { reservedSlot, unreserve } from "../workspace/pool.ts";
 import { reopenRepository } from "../workspace/repository.ts";
 import { recordEvidence, subjectOf } from "./evidence.ts";
 import { landApproved } from "./land/land.ts";
@@ -52,7 +52,8 @@ export function decideAsManager({ session: id, decision, reason }: DecideRequest
     }
     if (session.landed)
       throw new UserError(`Session ${id} has landed already.`, "Undo it with `git revert`, or with a follow-up.", 1);
-    if (session.slot && reservedBy(session.slot) === id) unreserve(session.slot);
+    const slot = reservedSlot(session);
+    if (slot) unreserve(slot);
     close(record, { decision, reasons: [stated], by: "manager" });
     return undefined;
   });

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid/non-secure";
 import type { Reply, Request } from "../contracts/request.ts";
-import { list, readText, readUntrusted, writeWhole } from "../system/files.ts";
+import { list, readText, untrustedText, writeWhole } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { until } from "../system/until.ts";
 
@@ -39,8 +39,7 @@ export async function serveRequests(
     for (const name of list(folder).filter((file) => file.endsWith(".request") && !seen.has(file))) {
       if (signal.aborted) return;
       seen.add(name);
-      const content = readUntrusted(path.join(folder, name), MAX_REQUEST_BYTES);
-      const reply = await answer(content && "text" in content ? parseJson(content.text) : undefined);
+      const reply = await answer(parseJson(untrustedText(path.join(folder, name), MAX_REQUEST_BYTES) ?? ""));
       writeWhole(path.join(folder, name.replace(/request$/, "reply")), JSON.stringify(reply));
     }
   };

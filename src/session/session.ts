@@ -53,7 +53,6 @@ interface Round {
   accepted: AcceptedReport | undefined;
   variables: Variables | undefined;
   work: Work | undefined;
-  unsaved: string[];
   evidence: Evidence | undefined;
   triggers: string[];
   approval: Decided | undefined;
@@ -154,13 +153,13 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       };
     }
     case "saved": {
-      const { unsaved, ...work } = event.snapshot;
+      const { commit, tree, change } = event.snapshot;
+      const work = { commit, tree, change };
       const everChanged = session.everChanged || work.change.files.length > 0;
       const setAside = [...new Set([...session.setAside, ...event.setAside])];
       const commits = [...new Set([...session.commits, ...event.commits, work.commit])];
       return {
         work,
-        unsaved,
         commits,
         everChanged,
         setAside,
@@ -212,7 +211,6 @@ function round({ supervisor, confinement, task, carried }: EventOf<"dispatched">
     accepted: undefined,
     variables: undefined,
     work: carried,
-    unsaved: [],
     evidence: undefined,
     triggers: [],
     approval: undefined,

@@ -43,6 +43,12 @@ export function readUntrusted(file: string, maxBytes: number): { text: string } 
   return { text: fs.readFileSync(file, "utf8") };
 }
 
+/** The same, where a file that cannot be read is as good as none. */
+export function untrustedText(file: string, maxBytes: number): string | undefined {
+  const content = readUntrusted(file, maxBytes);
+  return content && "text" in content ? content.text : undefined;
+}
+
 export function write(file: string, content: string | Uint8Array, mode?: number): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, content, { mode });
@@ -92,7 +98,7 @@ export function realPath(file: string): string {
   }
 }
 
-/** Whether the path is the folder or lies below it. Both are absolute and normalised. */
+/** Whether the path is the folder or lies below it. Both are normalised, and start from the same place. */
 export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
@@ -106,12 +112,17 @@ export function canAccess(file: string, mode: number): boolean {
   }
 }
 
-/** A sandbox can open only a folder that exists. False if the user could not write it either. */
-export function makeWritable(folder: string): boolean {
+/** False if it cannot be made, as where a file stands in its place. */
+export function makeFolder(folder: string): boolean {
   try {
     fs.mkdirSync(folder, { recursive: true });
+    return true;
   } catch {
     return false;
   }
-  return canAccess(folder, fs.constants.W_OK);
+}
+
+/** A sandbox can open only a folder that exists. False if the user could not write it either. */
+export function makeWritable(folder: string): boolean {
+  return makeFolder(folder) && canAccess(folder, fs.constants.W_OK);
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isWithin, list, lstat, realPath, remove } from "../system/files.ts";
+import { isWithin, list, lstat, makeFolder, realPath, remove } from "../system/files.ts";
 
 /**
  * Copies a file or folder of the caller's into a workspace, as plain files, since a link would let writes through.
@@ -23,14 +23,4 @@ export function copyInto(root: string, target: string, source: string, which: "a
 function isCopy(file: string, source: string, { size, mode }: fs.Stats): boolean {
   const stats = lstat(file);
   return stats?.size === size && stats.mode === mode && fs.readFileSync(file).equals(fs.readFileSync(source));
-}
-
-/** False where the change has put a file in the folder's place. */
-function makeFolder(folder: string): boolean {
-  try {
-    fs.mkdirSync(folder, { recursive: true });
-    return true;
-  } catch {
-    return false;
-  }
 }

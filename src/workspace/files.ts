@@ -67,8 +67,11 @@ export async function placeFiles(
 
 /** What the runner and setup put into a workspace. None of it is ever part of a change. */
 export function provided(site: Site, workspace: Workspace): string[] {
-  const copied = site.config.run.copy.map((file) => path.normalize(file).replace(/\/$/, ""));
-  return [...copied, ...lasting(workspace), ...(readInstall(workspace)?.unignored ?? [])];
+  return [...copiedPaths(site), ...lasting(workspace), ...(readInstall(workspace)?.unignored ?? [])];
+}
+
+export function copiedPaths({ config }: Site): string[] {
+  return config.run.copy.map((file) => path.normalize(file).replace(/\/$/, ""));
 }
 
 /** Patterns for those of the workspace's paths that lie in this checkout: its root, or a submodule. */

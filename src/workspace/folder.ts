@@ -1,5 +1,5 @@
 import path from "node:path";
-import { lstat, readUntrusted } from "../system/files.ts";
+import { isWithin, lstat, untrustedText } from "../system/files.ts";
 
 /** A folder of a checkout, whose files an agent may have written. */
 export interface Folder {
@@ -16,14 +16,11 @@ export function folderAt(root: string, folder: string): Folder {
   return {
     path: folder,
     has: (name) => lstat(path.join(root, folder, name)) !== undefined,
-    read: (name) => {
-      const content = readUntrusted(path.join(root, folder, name), MAX_LOCKFILE_BYTES);
-      return content && "text" in content ? content.text : "";
-    },
+    read: (name) => untrustedText(path.join(root, folder, name), MAX_LOCKFILE_BYTES) ?? "",
   };
 }
 
 /** Whether the path is the folder or lies below it. Both are relative to the root. */
 export function isBelow(folder: string, file: string): boolean {
-  return folder === "." || file === folder || file.startsWith(`${folder}/`);
+  return folder === "." || isWithin(folder, file);
 }

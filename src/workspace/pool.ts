@@ -73,6 +73,11 @@ export function unreserve(slot: string): void {
   fs.rmSync(path.join(slot, "reserved"), { force: true });
 }
 
+/** The session's workspace, if it still holds files that exist nowhere else. */
+export function reservedSlot({ id, slot }: { id: string; slot?: string }): string | undefined {
+  return slot && reservedBy(slot) === id ? slot : undefined;
+}
+
 export function reservedBy(slot: string): string | undefined {
   return readText(path.join(slot, "reserved"));
 }

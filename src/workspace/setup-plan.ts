@@ -1,7 +1,7 @@
 import path from "node:path";
 import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import { digest } from "../system/digest.ts";
-import { readUntrusted } from "../system/files.ts";
+import { untrustedText } from "../system/files.ts";
 import { shellWord } from "../system/text.ts";
 import { packageCaches } from "./caches.ts";
 import { ECOSYSTEMS, type Script } from "./ecosystems.ts";
@@ -68,8 +68,8 @@ function namedBy(commands: readonly string[], root: string, files: Setup["files"
   const words = commands.flatMap(wordsOf);
   const recipes = [...(words.includes("make") ? ["Makefile"] : []), ...(words.includes("just") ? ["justfile"] : [])];
   const scripts = [...words, ...recipes].filter((file) => files.has(file));
-  const texts = scripts.map((file) => readUntrusted(path.join(root, file), MAX_SCRIPT_BYTES));
-  return [...words, ...texts.flatMap((read) => (read && "text" in read ? wordsOf(read.text) : []))];
+  const texts = scripts.flatMap((file) => untrustedText(path.join(root, file), MAX_SCRIPT_BYTES) ?? []);
+  return [...words, ...texts.flatMap(wordsOf)];
 }
 
 export function installCommand({ folder, installer }: Project): string {

@@ -5,7 +5,7 @@ import { ToolError } from "../system/errors.ts";
 import { isWithin, lstat } from "../system/files.ts";
 import { type Checkout, git, gitOnPaths, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
-import { provided } from "./files.ts";
+import { copiedPaths, provided } from "./files.ts";
 import { changedPaths, measureChange } from "./objects.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
@@ -52,7 +52,7 @@ export async function captureWorkspace(site: Site, workspace: Workspace, forced:
 
   const nested = [...(await gitlinks(workspace)).keys()].filter((folder) => !links.has(folder));
   const own = provided(site, workspace);
-  const copied = site.config.run.copy.map((file) => path.normalize(file).replace(/\/$/, ""));
+  const copied = copiedPaths(site);
   // A copied folder may also be tracked, and then a new file in it is the agent's.
   const isOwn = (file: string): boolean =>
     own.some((given) => isWithin(given, file) && (!copied.includes(given) || lstat(path.join(repository.root, file))));

@@ -3,7 +3,7 @@ import type { Start } from "../../contracts/task.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import { commitOf, type View } from "../../workspace/caller.ts";
 import { commitMessage, keep, makeWork, replay } from "../../workspace/objects.ts";
-import { reservedBy } from "../../workspace/pool.ts";
+import { reservedSlot } from "../../workspace/pool.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
 export interface Beginning {
@@ -21,7 +21,7 @@ export async function begin(
   const pending = earlier && !earlier.landed && hasChange(earlier) ? earlier.work : undefined;
   if (earlier) {
     const { start } = earlier.task;
-    const onlyInWorkspace = earlier.slot !== undefined && reservedBy(earlier.slot) === id;
+    const onlyInWorkspace = reservedSlot(earlier) !== undefined;
     const unmoved = start.head === view.head && start.baseTree === view.tree;
     if (onlyInWorkspace || (pending && (unmoved || start.branch !== view.branch))) return { start, carried: pending };
   }
