@@ -3,10 +3,10 @@
 import { text } from "node:stream/consumers";
 import type { Answer, Request } from "./contracts/request.ts";
 import { clean } from "./flows/clean.ts";
+import { dispatch } from "./flows/dispatch.ts";
 import { kill } from "./flows/kill.ts";
 import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
-import { dispatch } from "./flows/run/dispatch.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
 import { milestones, shutdown } from "./flows/supervise.ts";
 import { parseJson } from "./system/json.ts";
@@ -15,8 +15,6 @@ import { createState } from "./system/state.ts";
 function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
   createState();
   switch (request.kind) {
-    case "run":
-      return dispatch(request);
     case "decide":
       return decideAsManager(request);
     case "land":
@@ -27,6 +25,8 @@ function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
       return clean(request.days);
     case "recover":
       return recover(request.session);
+    default:
+      return dispatch(request);
   }
 }
 

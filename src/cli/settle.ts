@@ -2,9 +2,9 @@ import { Argument, type Command } from "commander";
 import { ask } from "../client/ask.ts";
 import { resolveId } from "../session/record.ts";
 import type { Act } from "./action.ts";
+import { attend } from "./attend.ts";
 import { nonEmpty } from "./options.ts";
 import { type Common, type ExitCode, printSession } from "./print.ts";
-import { attend } from "./run.ts";
 
 export function addSettle(program: Command, act: Act): void {
   program

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { RECOVERY_LOCK, SESSION_LOCK, sessionPath } from "../session/paths.ts";
-import { readSession } from "../session/record.ts";
+import { followSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { canAccess } from "../system/files.ts";
 import { isAlive } from "../system/identity.ts";
@@ -23,11 +23,12 @@ export interface Waiting {
 
 export async function waitFor(id: string, { seconds, onChange }: Waiting = {}): Promise<Session> {
   const deadline = Date.now() + (seconds ?? Number.POSITIVE_INFINITY) * 1000;
+  const current = followSession(id);
   const look = async (): Promise<Session | undefined> => {
-    let session = readSession(id);
+    let session = current();
     if (session.state !== "done" && !isAlive(session.supervisor) && canRecover()) {
       await ask({ kind: "recover", session: id });
-      session = readSession(id);
+      session = current();
     }
     onChange?.(session);
     return session.state === "done" || Date.now() >= deadline ? session : undefined;

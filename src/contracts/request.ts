@@ -5,29 +5,64 @@ import type { Reading } from "./packet/types.ts";
 
 const session = z.string().regex(/^[a-z0-9]+$/);
 const word = z.string().min(1);
+const text = z.string().max(MAX_PACKET_BYTES);
+const flag = z.boolean().optional();
 
-const runRequestSchema = z.strictObject({
-  kind: z.literal("run"),
+/** What every request that starts a session may say. */
+const dispatched = z.strictObject({
   cwd: z.string(),
-  /** Absent for a follow-up that only says to carry on. */
-  text: z.string().max(MAX_PACKET_BYTES).optional(),
-  file: z.string().optional(),
-  scope: z.array(z.string()),
-  doneWhen: z.array(z.string()),
-  session: session.optional(),
-  readOnly: z.boolean().optional(),
-  review: z.boolean().optional(),
-  land: z.boolean().optional(),
-  dryRun: z.boolean().optional(),
-  unconfined: z.boolean().optional(),
-  attempts: z.int().positive().max(MAX_ATTEMPTS).optional(),
+  unconfined: flag,
   timeout: z.number().positive().max(MAX_SECONDS).optional(),
   budget: z.number().positive().optional(),
   deadline: z.number().positive().max(MAX_SECONDS).optional(),
   tool: word.optional(),
   tier: word.optional(),
   model: word.optional(),
+  role: word.optional(),
 });
+
+const bounds = { scope: z.array(z.string()).optional(), doneWhen: z.array(z.string()).optional() };
+
+/** For requests that have an employee work. */
+const worked = dispatched.extend({
+  ...bounds,
+  readOnly: flag,
+  review: flag,
+  land: flag,
+  dryRun: flag,
+  attempts: z.int().positive().max(MAX_ATTEMPTS).optional(),
+});
+
+/** `file` is where the text came from. A follow-up with no text only says to carry on. */
+const packet = { text: text.optional(), file: z.string().optional() };
+
+const commits = { commit: word.optional(), range: word.optional() };
+const rounds = z.int().positive().max(20).optional();
+
+const dispatchRequestSchemas = [
+  worked.extend({ kind: z.literal("run"), ...packet, session: session.optional() }),
+  worked.omit({ readOnly: true, land: true }).extend({ kind: z.literal("plan"), ...packet }),
+  worked.omit({ readOnly: true }).extend({ kind: z.literal("implement"), ...packet, session }),
+  worked.extend({ kind: z.literal("batch"), text, file: z.string().optional(), fresh: flag }),
+  dispatched.extend({
+    kind: z.literal("review"),
+    session: session.optional(),
+    diff: flag,
+    ...commits,
+    branch: word.optional(),
+    files: z.array(word).optional(),
+    reviewers: z.int().positive().max(10).optional(),
+    consensus: z.enum(["unanimous", "majority"]).optional(),
+    context: text.optional(),
+    mode: z.enum(["standard", "security"]).optional(),
+    fresh: flag,
+    fix: flag,
+    land: flag,
+  }),
+  dispatched.extend({ kind: z.literal("debate"), text, session: session.optional(), rounds }),
+  dispatched.extend({ kind: z.literal("check"), ...bounds, ...commits, review: flag }),
+  dispatched.extend({ kind: z.literal("pr"), base: word.optional(), rounds, merge: flag }),
+] as const;
 
 const decideRequestSchema = z.strictObject({
   kind: z.literal("decide"),
@@ -37,7 +72,7 @@ const decideRequestSchema = z.strictObject({
 });
 
 export const requestSchema = z.discriminatedUnion("kind", [
-  runRequestSchema,
+  ...dispatchRequestSchemas,
   decideRequestSchema,
   z.strictObject({ kind: z.literal("land"), session }),
   z.strictObject({ kind: z.literal("kill"), session }),
@@ -46,8 +81,9 @@ export const requestSchema = z.discriminatedUnion("kind", [
 ]);
 
 export type Request = z.infer<typeof requestSchema>;
-export type RunRequest = z.infer<typeof runRequestSchema>;
-export type DecideRequest = z.infer<typeof decideRequestSchema>;
+export type RequestOf<Kind extends Request["kind"]> = Extract<Request, { kind: Kind }>;
+/** A request that starts a session, or follows one up. */
+export type DispatchRequest = z.infer<(typeof dispatchRequestSchemas)[number]>;
 
 /** The session to wait for. */
 export interface Admitted {
@@ -74,7 +110,7 @@ export interface Cleaned {
   workspaces: number;
 }
 
-export type Answer<R extends Request> = R extends { kind: "run" }
+export type Answer<R extends Request> = R extends DispatchRequest
   ? Admitted | Preview
   : R extends { kind: "clean" }
     ? Cleaned

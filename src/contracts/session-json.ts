@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DECISIONS, REASON_CODES } from "./decision.ts";
 import { STATUSES } from "./report.ts";
+import { KINDS } from "./task.ts";
 
 const texts = z.array(z.string());
 const figure = z.number().optional();
@@ -19,6 +20,7 @@ const reviewSchema = z.object({
 export const sessionJsonSchema = z
   .object({
     session: z.string(),
+    kind: z.enum(KINDS),
     parent: z.string().nullable(),
     title: z.string().describe("The start of the packet"),
     repository: z.string(),

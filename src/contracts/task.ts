@@ -1,6 +1,11 @@
 import type { Choice, Config } from "./config.ts";
 import type { Criterion, Scope } from "./packet/types.ts";
 
+export const KINDS = ["run", "plan", "batch", "review", "debate", "check", "pr"] as const;
+
+/** What a session is for. A plan becomes a run when it is implemented. */
+export type Kind = (typeof KINDS)[number];
+
 /** What a dispatch asks for, with every flag and setting resolved. A follow-up replaces it. */
 export interface Task {
   scope: Scope;

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { Cleaned } from "../contracts/request.ts";
+import { forgetRemovedSessions } from "../session/kept.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession, readSessions } from "../session/record.ts";
 import { isDiscarded, type Session } from "../session/session.ts";
@@ -30,6 +31,7 @@ export async function clean(days: number): Promise<Cleaned> {
     cleaned[spent ? "removed" : "kept"].push(id);
     release();
   }
+  forgetRemovedSessions();
   const workspaces = removeIdleWorkspaces();
   if (!list(statePath("locks")).some((name) => /^(session|checkout)-/.test(name))) {
     for (const spare of ["caches", "views"]) remove(statePath(spare));

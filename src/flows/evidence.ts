@@ -64,7 +64,7 @@ function ignoresFollowUp(session: Session, { tree, change }: Work): boolean {
 }
 
 async function deletedUncommitted({ repository, start }: Site, work: Work): Promise<string[]> {
-  const uncommitted = new Set(await changedPaths(repository, start.head, start.base));
+  const uncommitted = new Set(await changedPaths(repository, start.head, start.origin));
   if (!work.change.files.some((file) => uncommitted.has(file))) return [];
   return (await changedPaths(repository, start.base, work.commit, "D")).filter((file) => uncommitted.has(file));
 }

@@ -54,7 +54,7 @@ async function recoverSession(record: Recorder): Promise<void> {
       move &&
       approved &&
       !session.landed &&
-      !session.parent &&
+      session.depth === 1 &&
       (await withView(userCaller(repository), (view) => hasMoved(view, move)))
     ) {
       record.append({ type: "landed", as: move.commit ? "commit" : "edits", commit: move.commit ?? approved.commit });

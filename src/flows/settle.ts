@@ -1,11 +1,11 @@
 // What the manager does with a finished session: `csa land` and `csa decide`.
 import type { Reason } from "../contracts/decision.ts";
-import type { Admitted, DecideRequest } from "../contracts/request.ts";
+import type { Admitted, RequestOf } from "../contracts/request.ts";
 import { failures } from "../decision/failures.ts";
 import { measure } from "../evidence/measure.ts";
 import type { Decided } from "../session/events.ts";
 import { Recorder } from "../session/record.ts";
-import { hasChange, type Session } from "../session/session.ts";
+import { awaitsLanding, hasChange, type Session } from "../session/session.ts";
 import { claim, close, type Turn, takeTurn } from "../session/turn.ts";
 import { UserError } from "../system/errors.ts";
 import { ownIdentity } from "../system/identity.ts";
@@ -33,12 +33,12 @@ export function land(id: string): Promise<Admitted> {
         1,
       );
     }
-    if (session.landed || !hasChange(session)) return undefined;
+    if (!awaitsLanding(session)) return undefined;
     return (turn) => landApproved(turn, userCaller(turn.site.repository), { sameBranch: false });
   });
 }
 
-export function decideAsManager({ session: id, decision, reason }: DecideRequest): Promise<Admitted> {
+export function decideAsManager({ session: id, decision, reason }: RequestOf<"decide">): Promise<Admitted> {
   const stated: Reason = { code: "manager_decision", message: oneLine(redact(reason)) };
   return resume(id, "decide", (record) => {
     const { session } = record;
@@ -102,7 +102,7 @@ async function resume(
         findSandbox(record.session.task.config.sandbox.enabled),
       ]);
       record.append({ type: "resumed", supervisor: ownIdentity(), purpose });
-      supervise(takeTurn(record, { repository, sandbox, signal: shutdown.signal }, body), [release]);
+      void supervise(takeTurn(record, { repository, sandbox, signal: shutdown.signal }, body), [release]);
     } else release();
     return { session: id, joined: false, notes: [] };
   } catch (error) {
@@ -112,8 +112,8 @@ async function resume(
 }
 
 /** A child has met neither hooks, gate nor review. */
-function requireLayer1({ id, parent }: Session): void {
-  if (parent)
+function requireLayer1({ id, parent, depth }: Session): void {
+  if (depth > 1)
     throw new UserError(
       `Session ${id} is a child, whose work counts only as part of its parent's.`,
       `See \`csa session result ${parent}\`.`,

@@ -10,8 +10,8 @@ export const milestones = new EventEmitter<{ worked: [] }>();
  * Lets a turn run on in the background. If it cannot even record its end, the process exits with the locks
  * still in its name, which is what tells the next command to recover the session.
  */
-export function supervise(turn: Promise<void>, locks: readonly Release[]): void {
-  turn.then(
+export function supervise(turn: Promise<void>, locks: readonly Release[]): Promise<void> {
+  return turn.then(
     () => {
       for (const release of locks) release();
     },

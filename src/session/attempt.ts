@@ -20,7 +20,7 @@ import { writeShims } from "./shims.ts";
 import type { Turn } from "./turn.ts";
 
 export interface Assignment {
-  job: "work" | "review";
+  job: "work" | "plan" | "review" | "debate";
   /** Counted for each agent, from 1. */
   number: number;
   tool: Tool;
@@ -92,7 +92,7 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
     variables: {
       ...variables,
       CSA_DEPTH: `${depth}`,
-      CSA_PARENT_SESSION: parent ?? "",
+      CSA_PARENT_SESSION: (depth > 1 && parent) || "",
       CSA_TOOL: tool.tool,
       CSA_ATTEMPT: `${number}`,
       CSA_JOB: job,

@@ -3,7 +3,7 @@ import type { Ruling } from "../contracts/decision.ts";
 import type { Evidence, Move, Snapshot, Variables, Work } from "../contracts/evidence.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
-import type { Task } from "../contracts/task.ts";
+import type { Kind, Task } from "../contracts/task.ts";
 import type { Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
@@ -24,8 +24,16 @@ export type Event =
       folder: string;
       title: string;
     }
-  /** A packet or follow-up was accepted. `carried` is the work so far, on the task's base. */
-  | { type: "dispatched"; supervisor: Identity; confinement: Sandbox["name"]; task: Task; file: string; carried?: Work }
+  /** A packet or follow-up was accepted. `carried` is the work so far, on the task's base. With no `kind` it is a run. */
+  | {
+      type: "dispatched";
+      kind?: Kind;
+      supervisor: Identity;
+      confinement: Sandbox["name"];
+      task: Task;
+      file: string;
+      carried?: Work;
+    }
   /** A supervisor took up a finished session to settle or land it. */
   | { type: "resumed"; supervisor: Identity; purpose: "decide" | "land" }
   | { type: "attempt_started"; choice: Choice; slot: string }

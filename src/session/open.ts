@@ -16,7 +16,7 @@ export const newId = customAlphabet("23456789bcdfghjkmnpqrstvwxz", 10);
 /** Records a packet, which opens the session, or a follow-up to it. */
 export function recordDispatch(
   opening: Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder">,
-  dispatch: Pick<EventOf<"dispatched">, "task" | "carried" | "confinement">,
+  dispatch: Pick<EventOf<"dispatched">, "kind" | "task" | "carried" | "confinement">,
   text: string,
 ): Recorder {
   const { id } = opening;

@@ -1,7 +1,7 @@
 // A session's record is a file of events, one JSON object a line, that only ever grows.
 import fs from "node:fs";
 import { UserError } from "../system/errors.ts";
-import { list, readText, writeWhole } from "../system/files.ts";
+import { list, readFrom, readText, writeWhole } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { statePath } from "../system/state.ts";
 import { oneLine, some } from "../system/text.ts";
@@ -9,28 +9,49 @@ import { type Event, type EventOf, RECORD_VERSION, type Recorded } from "./event
 import { recordFile } from "./paths.ts";
 import { applyEvent, type Session, startSession } from "./session.ts";
 
-function readEvents(id: string): Recorded[] {
-  // A crash or a full disk can leave part of a line, which stands for an event that never happened.
-  return (readText(recordFile(id)) ?? "")
-    .split("\n")
-    .flatMap((line) => (parseJson(line) as Recorded | undefined) ?? []);
+/** The events in these lines. A crash or a full disk can leave part of a line, which stands for an event that never happened. */
+function eventsIn(lines: string): Recorded[] {
+  return lines.split("\n").flatMap((line) => (parseJson(line) as Recorded | undefined) ?? []);
+}
+
+export function readEvents(id: string): Recorded[] {
+  return eventsIn(readText(recordFile(id)) ?? "");
 }
 
 export function readSession(id: string): Session {
-  const [opened, dispatched, ...rest] = readEvents(id);
+  return fold(id, readEvents(id));
+}
+
+/** Gives the session as it is at each call, reading only the lines that are new. */
+export function followSession(id: string): () => Session {
+  let session: Session | undefined;
+  let offset = 0;
+  return () => {
+    const added = readFrom(recordFile(id), offset) ?? fail(id);
+    const whole = added.lastIndexOf("\n") + 1;
+    const events = eventsIn(added.toString("utf8", 0, whole));
+    session = session ? events.reduce(applyEvent, session) : fold(id, events);
+    offset += whole;
+    return eventsIn(added.toString("utf8", whole)).reduce(applyEvent, session);
+  };
+}
+
+function fold(id: string, [opened, dispatched, ...rest]: Recorded[]): Session {
   if (opened?.type === "opened" && opened.version > RECORD_VERSION) {
     throw new UserError(
       `Session ${id} has record version ${opened.version}, and this csa reads up to version ${RECORD_VERSION}.`,
       "Upgrade csa-runner.",
     );
   }
-  if (opened?.type !== "opened" || dispatched?.type !== "dispatched") {
-    throw new UserError(
-      `The record of session ${id} is missing or damaged.`,
-      `Whatever work was saved is under refs/csa/${id}/.`,
-    );
-  }
+  if (opened?.type !== "opened" || dispatched?.type !== "dispatched") return fail(id);
   return rest.reduce(applyEvent, startSession(opened, dispatched));
+}
+
+function fail(id: string): never {
+  throw new UserError(
+    `The record of session ${id} is missing or damaged.`,
+    `Whatever work was saved is under refs/csa/${id}/.`,
+  );
 }
 
 /** Every session that can be read, oldest first. */

@@ -4,7 +4,7 @@ import type { Reason } from "../contracts/decision.ts";
 import type { Evidence, Move, Variables, Work } from "../contracts/evidence.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
-import type { Task } from "../contracts/task.ts";
+import type { Kind, Task } from "../contracts/task.ts";
 import { addUsage, type Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
@@ -43,6 +43,7 @@ export interface Session
 
 /** What each dispatch starts anew. */
 interface Round {
+  kind: Kind;
   state: "queued" | "running" | "done";
   purpose: "work" | "decide" | "land";
   stage: "working" | "checking" | "reviewing" | undefined;
@@ -199,8 +200,9 @@ function effect(session: Session, event: Recorded): Partial<Session> {
   }
 }
 
-function round({ supervisor, confinement, task, carried }: EventOf<"dispatched">): Round {
+function round({ kind = "run", supervisor, confinement, task, carried }: EventOf<"dispatched">): Round {
   return {
+    kind,
     state: "queued",
     purpose: "work",
     stage: undefined,
@@ -226,4 +228,9 @@ export function isDiscarded({ ruling }: Session): boolean {
 
 export function hasChange({ work }: Session): boolean {
   return (work?.change.files.length ?? 0) > 0;
+}
+
+/** Whether it has a change of its own making that is not in the caller's files. A review only looks at one. */
+export function awaitsLanding(session: Session): boolean {
+  return (session.kind === "run" || session.kind === "batch") && hasChange(session) && !session.landed;
 }

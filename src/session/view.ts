@@ -1,7 +1,8 @@
 import type { SessionJson } from "../contracts/session-json.ts";
 import { head, printable } from "../system/text.ts";
+import { nextCommand } from "./next.ts";
 import { resultFile } from "./paths.ts";
-import { hasChange, isDiscarded, type Session } from "./session.ts";
+import { hasChange, type Session } from "./session.ts";
 
 const MAX_TEXT_BYTES = 4000;
 const MAX_ITEMS = 50;
@@ -16,6 +17,7 @@ export function viewSession(session: Session): SessionJson {
   const hooks = evidence?.hooks ?? "skipped";
   return {
     session: id,
+    kind: session.kind,
     parent: session.parent,
     title: session.title,
     repository: session.root,
@@ -61,39 +63,6 @@ export function viewSession(session: Session): SessionJson {
     result_path: resultFile(id),
     next: nextCommand(session),
   };
-}
-
-function nextCommand(session: Session): string {
-  const { id, task, parent } = session;
-  // These flags hold for one dispatch only.
-  const { budget } = task.config.run;
-  const flags = [
-    task.land && "--land",
-    session.confinement === "none" && "--no-sandbox",
-    budget && `--budget ${budget}`,
-  ];
-  const followUp = [`csa run --session ${id}`, ...(parent ? [] : flags.filter(Boolean))].join(" ");
-  if (session.state !== "done") return `csa session wait ${id}`;
-  if (isDiscarded(session)) return "csa session list";
-  if (session.approval && hasChange(session) && !session.landed) return parent ? followUp : `csa land ${id}`;
-  if (session.ruling?.decision === "approve") return `${followUp} "<any further change>"`;
-  switch (session.ruling?.reasons[0]?.code) {
-    case "needs_clarification":
-      return `${followUp} "<your answers>"`;
-    case "review_unavailable":
-    case "review_split":
-    case "preexisting_failure":
-      return parent || !session.work ? followUp : `csa decide ${id} <approve|reject> --reason "<why>"`;
-    case "timeout":
-    case "budget_exceeded":
-    case "cancelled":
-    case "interrupted":
-    case "agent_failed":
-    case "needs_network":
-      return followUp;
-    default:
-      return `${followUp} "<what to do next>"`;
-  }
 }
 
 function bounded(text: string): string {

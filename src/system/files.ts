@@ -16,6 +16,18 @@ export function readText(file: string): string | undefined {
   return ifThere(() => fs.readFileSync(file, "utf8"));
 }
 
+/** What a file holds from this byte on. */
+export function readFrom(file: string, offset: number): Buffer | undefined {
+  const descriptor = ifThere(() => fs.openSync(file, "r"));
+  if (descriptor === undefined) return undefined;
+  try {
+    const bytes = Buffer.alloc(Math.max(0, fs.fstatSync(descriptor).size - offset));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, { position: offset }));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 export function list(folder: string): string[] {
   return ifThere(() => fs.readdirSync(folder)) ?? [];
 }

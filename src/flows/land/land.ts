@@ -1,9 +1,11 @@
 // Brings approved work into the caller's files. Whatever tree results has passed the checks.
+import fs from "node:fs";
 import { escalate, type Ruling } from "../../contracts/decision.ts";
 import type { Work } from "../../contracts/evidence.ts";
 import { failures } from "../../decision/failures.ts";
 import { measure } from "../../evidence/measure.ts";
 import type { Decided } from "../../session/events.ts";
+import { wishFile } from "../../session/paths.ts";
 import { hasChange } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
@@ -17,6 +19,13 @@ import { type Plan, planLanding } from "./plan.ts";
 
 /** The caller may commit while a merged tree is being checked, which calls for another check. */
 const MOST_ROUNDS = 6;
+
+/** Lands approved work if the dispatch, or one that joined it, asked for that. */
+export async function landIfWished(turn: Turn, caller: Caller): Promise<Decided | undefined> {
+  const { id, task } = turn.record.session;
+  const wished = task.land || fs.existsSync(wishFile(id, "land"));
+  return wished ? landApproved(turn, caller, { sameBranch: true }) : undefined;
+}
 
 /** Returns the approval if the work has landed, or there is none to land. `sameBranch` insists on the branch of the dispatch. */
 export async function landApproved(
@@ -69,7 +78,7 @@ async function recheck({ site, record }: Turn, view: View, plan: Plan, approved:
     parent,
     message: await commitMessage(repository, approved.commit),
   });
-  const origin = session.parent ? site.start.origin : parent;
+  const origin = session.depth > 1 ? site.start.origin : parent;
   const evidence = await measure(
     { ...site, start: { ...site.start, origin } },
     { ...subjectOf(session, work), base: parent, thorough: true },

@@ -11,7 +11,8 @@ import type { Turn } from "../../session/turn.ts";
 import { walk } from "../../system/files.ts";
 import { some } from "../../system/text.ts";
 import { reserve, type Workspace } from "../../workspace/pool.ts";
-import { type Dispatch, Parent } from "./children.ts";
+import type { Dispatch } from "../host.ts";
+import { Parent } from "./parent.ts";
 
 export interface Author {
   tool: Tool;
@@ -33,7 +34,7 @@ export async function runAuthor(
   record.append({ type: "attempt_started", choice, slot: workspace.slot });
   reserve(workspace.slot, record.session.id);
   const { session } = record;
-  const parent = new Parent(turn, workspace, slot);
+  const parent = new Parent(turn, { workspace, slot, dispatch });
   const attempt = await runAttempt(turn, {
     job: "work",
     number: session.attempts,
@@ -43,7 +44,7 @@ export async function runAuthor(
     writes: !session.task.readOnly,
     resume: session.conversation,
     prompt: (contract) => prompt(session, workspace, contract, failures),
-    answer: (request) => parent.answer(request, dispatch),
+    answer: (request) => parent.answer(request),
     onConversation: (id) => record.append({ type: "conversation", id }),
   }).finally(() => parent.dismiss());
 

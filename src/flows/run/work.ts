@@ -16,10 +16,10 @@ import { placeFiles } from "../../workspace/files.ts";
 import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
 import { gatherEvidence } from "../evidence.ts";
+import type { Dispatch } from "../host.ts";
 import { review } from "../review/review.ts";
 import { save } from "../save.ts";
 import { type Author, runAuthor } from "./author.ts";
-import type { Dispatch } from "./children.ts";
 
 export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
   const { site, record } = turn;

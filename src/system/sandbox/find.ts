@@ -10,9 +10,16 @@ const WITHOUT = "To run unconfined, pass --no-sandbox, or set `enabled = false` 
 
 const unconfined: Sandbox = { name: "none", privateNetwork: false, endsDescendants: false, wrap: (argv) => [...argv] };
 
+let found: Promise<Sandbox> | undefined;
+
 /** The best sandbox that really starts here: an installed one may be denied its namespaces. */
 export async function findSandbox(enabled: boolean): Promise<Sandbox> {
   if (!enabled) return unconfined;
+  found ??= tryCandidates();
+  return found;
+}
+
+async function tryCandidates(): Promise<Sandbox> {
   let problem = "";
   for (const sandbox of candidates()) {
     const [program = "", ...args] = sandbox.wrap(["/bin/sh", "-c", ":"], { rules: [], network: "private" });

@@ -1,10 +1,10 @@
-import type { Work } from "../../contracts/evidence.ts";
-import type { Start } from "../../contracts/task.ts";
-import { hasChange, type Session } from "../../session/session.ts";
-import { commitOf, type View } from "../../workspace/caller.ts";
-import { commitMessage, keep, makeWork, replay } from "../../workspace/objects.ts";
-import { reservedSlot } from "../../workspace/pool.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import type { Work } from "../contracts/evidence.ts";
+import type { Start } from "../contracts/task.ts";
+import { hasChange, type Session } from "../session/session.ts";
+import { commitOf, type View } from "../workspace/caller.ts";
+import { commitMessage, keep, makeWork, replay } from "../workspace/objects.ts";
+import { reservedSlot } from "../workspace/pool.ts";
+import type { Repository } from "../workspace/repository.ts";
 
 export interface Beginning {
   start: Start;

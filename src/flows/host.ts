@@ -1,0 +1,89 @@
+// A session that has others run under it, in its own supervisor: an agent's children, or a batch's tasks.
+import type { Admitted, DispatchRequest, Preview } from "../contracts/request.ts";
+import type { Task } from "../contracts/task.ts";
+import { usageSince } from "../contracts/usage.ts";
+import type { Decided } from "../session/events.ts";
+import { sessionPath } from "../session/paths.ts";
+import { readSession } from "../session/record.ts";
+import type { Session } from "../session/session.ts";
+import type { Turn } from "../session/turn.ts";
+import { until } from "../system/until.ts";
+import type { Caller } from "../workspace/caller.ts";
+import { allCriteria, reviewAsked } from "./criteria.ts";
+
+export type Dispatch = (request: DispatchRequest, host?: Host) => Promise<Admitted | Preview>;
+
+/** The agent on whose behalf sessions run. They are one layer below it, and bound by its task. */
+export interface Asker {
+  id: string;
+  depth: number;
+  task: Task;
+  /** Its workspace. */
+  caller: Caller;
+}
+
+export class Host {
+  readonly turn: Turn;
+  /** Absent where the manager asked. */
+  readonly asker: Asker | undefined;
+  /** Aborted on dismissal, since there is then nobody to work for. */
+  readonly signal: AbortSignal;
+  protected readonly dispatch: Dispatch;
+  readonly #over = new AbortController();
+  readonly #running = new Map<string, Promise<void>>();
+
+  constructor(turn: Turn, { dispatch, asker }: { dispatch: Dispatch; asker?: Asker }) {
+    this.turn = turn;
+    this.asker = asker;
+    this.dispatch = dispatch;
+    this.signal = AbortSignal.any([turn.site.signal, this.#over.signal]);
+  }
+
+  /** Has a session run under this one, as the command of that name would, and returns it when it is done. */
+  async ask(request: DispatchRequest): Promise<Session> {
+    const answer = await this.dispatch(request, this);
+    if (!("session" in answer)) throw new Error("A dry run starts no session.");
+    return this.finished(answer.session);
+  }
+
+  /** A session that was joined may belong to another supervisor. */
+  async finished(id: string): Promise<Session> {
+    await this.#running.get(id);
+    const done = (session: Session): Session | undefined => (session.state === "done" ? session : undefined);
+    return done(readSession(id)) ?? until(sessionPath(id), () => done(readSession(id)), this.signal);
+  }
+
+  /** Runs a child's turn, and takes over what it spent and what it leaves to be judged. */
+  async attend(child: Turn, body: (turn: Turn) => Promise<Decided>): Promise<Decided> {
+    const { record } = this.turn;
+    const before = child.record.session.usage;
+    record.append({ type: "delegated", child: child.site.session });
+    try {
+      const ruling = await body(child);
+      const { session } = child.record;
+      if (session.depth > 1 && (ruling.decision === "approve" || session.landed)) this.#adopt(session);
+      return ruling;
+    } finally {
+      const { usage } = child.record.session;
+      const figures = Object.keys(usage) as (keyof typeof usage)[];
+      if (figures.length > 0) record.append({ type: "spent", usage: usageSince(before, usage, figures) });
+    }
+  }
+
+  track(id: string, finished: Promise<void>): void {
+    this.#running.set(id, finished);
+  }
+
+  /** Stops the children that still run, and waits until their work is saved. */
+  async dismiss(): Promise<void> {
+    this.#over.abort({ code: "cancelled", message: "Its parent ended first. Its work so far is kept." });
+    await Promise.allSettled(this.#running.values());
+  }
+
+  #adopt(child: Session): void {
+    const reported = child.accepted?.report.result.summary.slice(0, 300);
+    const about = reported ? ` (of the sub-task "${child.title}", whose author reported "${reported}")` : "";
+    const criteria = allCriteria(child).map((text) => text + about);
+    this.turn.record.append({ type: "adopted", child: child.id, criteria, review: reviewAsked(child) });
+  }
+}

@@ -1,0 +1,79 @@
+// Layer 2. The supervisor knows which agent asked, so depth and scope depend on nothing that the agent says.
+import { type DispatchRequest, type Reply, requestSchema } from "../../contracts/request.ts";
+import { validate } from "../../contracts/validate.ts";
+import type { Decided } from "../../session/events.ts";
+import type { AgentSlot } from "../../session/slot.ts";
+import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
+import { isWithin, realPath } from "../../system/files.ts";
+import { parentCaller } from "../../workspace/caller.ts";
+import type { Workspace } from "../../workspace/pool.ts";
+import { type Dispatch, Host } from "../host.ts";
+import { kill } from "../kill.ts";
+import { reply } from "../reply.ts";
+
+const MAX_CHILDREN = 100;
+
+const AGENTS_MAY = ["run", "plan", "implement", "batch", "review", "debate"];
+
+/** An author during one attempt, as its children see it. */
+export class Parent extends Host {
+  readonly #root: string;
+  readonly #slot: AgentSlot;
+  #working = 0;
+
+  constructor(
+    turn: Turn,
+    { workspace, slot, dispatch }: { workspace: Workspace; slot: AgentSlot; dispatch: Dispatch },
+  ) {
+    const { id, depth, task } = turn.record.session;
+    super(turn, { dispatch, asker: { id, depth, task, caller: parentCaller(turn.site, workspace) } });
+    this.#root = workspace.root;
+    this.#slot = slot;
+  }
+
+  answer(data: unknown): Promise<Reply> {
+    return reply(() => {
+      const parsed = validate(requestSchema, data);
+      if (!parsed.ok)
+        throw new UserError(`The request cannot be read: ${parsed.problem}.`, "Use the `csa` on your PATH.");
+      const request = parsed.value;
+      const { children } = this.turn.record.session;
+      if (request.kind === "kill" && children.includes(request.session)) return kill(request.session);
+      if (!("cwd" in request && AGENTS_MAY.includes(request.kind)))
+        throw new UserError(
+          `An agent cannot ${request.kind} that: it is for the manager.`,
+          "Write your report, and the runner takes it from there.",
+        );
+      this.#requireRoom(request);
+      return this.dispatch(request, this);
+    });
+  }
+
+  /** The parent holds no slot while a child runs, and has one again before it hears the result. */
+  override async attend(child: Turn, body: (turn: Turn) => Promise<Decided>): Promise<Decided> {
+    this.#working++;
+    this.#slot.give();
+    try {
+      return await super.attend(child, body);
+    } finally {
+      if (--this.#working === 0) await this.#slot.take(this.signal).catch(() => {});
+      if (this.#working > 0) this.#slot.give();
+    }
+  }
+
+  #requireRoom(request: DispatchRequest): void {
+    const { depth, task, children } = this.turn.record.session;
+    const { max_depth } = task.config.run;
+    const yourself = "Do this part yourself.";
+    if (depth >= max_depth) throw new UserError(`You are at depth ${depth}, and max_depth is ${max_depth}.`, yourself);
+    if (children.length >= MAX_CHILDREN && !(request.kind === "run" && request.session))
+      throw new UserError(`A session may have ${MAX_CHILDREN} children.`, yourself);
+    if (!isWithin(this.#root, realPath(request.cwd))) {
+      throw new UserError(
+        `${request.cwd} is outside your workspace, and a request cannot name another repository.`,
+        `Run csa in ${this.#root}.`,
+      );
+    }
+  }
+}
