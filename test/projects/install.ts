@@ -2,10 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
-import which from "which";
+import { installMissing, locateWith } from "../support/conda.ts";
 
 export const INSTALLED = path.resolve(import.meta.dirname, "../../.cache/projects");
 export const MODULES = path.join(INSTALLED, "npm/node_modules");
+const CONDA = path.join(INSTALLED, "conda");
 
 const FROM_NPM = {
   "@yarnpkg/cli-dist": "4.19.0",
@@ -21,11 +22,11 @@ const FROM_NPM = {
 const FROM_CONDA = { cargo: "rust", "git-lfs": "git-lfs", go: "go-nocgo", "pre-commit": "pre-commit", uv: "uv" };
 
 export function locate(program) {
-  return which.sync(program, { nothrow: true, path: `${process.env.PATH}:${INSTALLED}/conda/bin` });
+  return locateWith(CONDA, program);
 }
 
 export async function setup() {
-  await Promise.all([fromNpm(), fromConda()]);
+  await Promise.all([fromNpm(), installMissing(CONDA, FROM_CONDA)]);
 }
 
 async function fromNpm() {
@@ -41,16 +42,4 @@ async function fromNpm() {
     stdio: "inherit",
   });
   fs.writeFileSync(done, manifest);
-}
-
-async function fromConda() {
-  const missing = Object.keys(FROM_CONDA).filter((program) => !locate(program));
-  if (missing.length === 0) return;
-  const micromamba = locate("micromamba");
-  if (!micromamba)
-    throw new Error(`These tests need ${missing.join(", ")}. Install that, or micromamba to have it done for you.`);
-  const prefix = path.join(INSTALLED, "conda");
-  const verb = fs.existsSync(path.join(prefix, "conda-meta")) ? "install" : "create";
-  const packages = missing.map((program) => FROM_CONDA[program]);
-  await execa(micromamba, [verb, "-qy", "-p", prefix, "-c", "conda-forge", ...packages], { stdio: "inherit" });
 }
