@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DURATION_FORMS, secondsOf } from "./duration.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "./limits.ts";
+import { roleSchema, signalsSchema } from "./roles.ts";
 
 const word = z.string().min(1);
 const words = z.array(word);
@@ -74,6 +75,8 @@ export const configSchema = z
     tiers: z.record(z.string(), z.array(choiceSchema).min(1)).default({}),
     review: reviewSchema.prefault({}),
     tools: z.record(z.string(), toolSchema).default({}),
+    roles: z.record(z.string(), roleSchema).default({}),
+    signals: signalsSchema.prefault({}),
     sandbox: sandboxSchema.prefault({}).describe("In the user's config only"),
     verify: z.strictObject({ keys: words.default([]), overrides: z.boolean().default(false) }).prefault({}),
   })
