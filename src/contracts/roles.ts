@@ -1,20 +1,12 @@
 import * as z from "zod";
-import { addressOf } from "./address.ts";
 import { MAX_SECONDS } from "./limits.ts";
 
 const word = z.string().regex(/\S/, "must not be empty");
 const words = z.array(word);
 
-const OUTSIDE = /^[/~]|(^|\/)(\.\.|\.git)(\/|$)/;
-
-const paths = z.array(word.refine((path) => !OUTSIDE.test(path), "must be a path inside the repository"));
-
-const addresses = z.array(
-  word.refine(
-    (path) => !OUTSIDE.test(path) && /^(?!\.$)[^*?[\]{}()\\]+$/.test(addressOf(path)),
-    "must be a folder inside the repository, and no glob",
-  ),
-);
+const path = word.regex(/^(?![/~]|(.*\/)?(\.\.|\.git)(\/|$))/, "must be a path inside the repository");
+const paths = z.array(path);
+const addresses = z.array(path.regex(/^(?![./]*(\/\*\*)?$)[^*?[\]{}()\\]+(\/\*\*)?$/, "must be a folder, and no glob"));
 
 export const roleSchema = z.strictObject({
   description: word.optional().describe("What the role is for, in a sentence"),

@@ -1,5 +1,5 @@
 // Who the roles are, whom they answer to and what they may change. Pure, and safe on a registry that has faults.
-import { addressOf } from "../contracts/address.ts";
+import { posix } from "node:path";
 import type { Scope } from "../contracts/packet/types.ts";
 import type { RoleSettings, Roles } from "../contracts/roles.ts";
 import { UserError } from "../system/errors.ts";
@@ -80,4 +80,9 @@ export function scopeOf({ kind, owns, forbidden, writes, read_only }: Role): Sco
   const allow = read_only ? [] : [...(owns ?? []), ...writes.map((folder) => `${folder}/${DATED}`)];
   // An empty allow list would allow everything.
   return { allow, forbid: allow.length > 0 ? forbidden : ["**"], prose: [] };
+}
+
+/** The folder that an entry of a role's `reads` or `writes` means: `./notes/`, `notes/**` and `notes/MM/DD/` are `notes`. */
+function addressOf(written: string): string {
+  return posix.normalize(written.trim()).replace(/(\/MM\/DD)?(\/\*\*)?\/?$/, "");
 }
