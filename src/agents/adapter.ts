@@ -2,6 +2,8 @@ import path from "node:path";
 import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
 import { list } from "../system/files.ts";
+import type { StepReader } from "./read-steps.ts";
+import type { Step } from "./steps.ts";
 
 /** How to start one agent CLI and read its events. The prompt always goes on stdin, and cwd is the workspace. */
 export interface Adapter {
@@ -25,6 +27,8 @@ export interface Adapter {
   command(call: Call): Command;
   /** Reads one run: what each JSON line of stdout says. Later news replaces earlier news, field by field. */
   reader(call: Call): (event: unknown) => News;
+  /** What a line says that the agent did, for progress and the transcript. */
+  steps?: StepReader;
   /** A failure that the tool states only on stderr, asked when it exited non-zero without a single event. */
   readSilentExit?(stderr: string): ToolFailure | undefined;
   /** For a tool whose exit code says more than its events. */
@@ -98,6 +102,7 @@ export interface News {
   denied?: string[];
   /** The tool will not get over its failure, yet would go on. */
   stuck?: boolean;
+  steps?: Step[];
 }
 
 /** The settings in a tool's folder: `files` with their blank content, `folders`, and whatever there matches `others`. */

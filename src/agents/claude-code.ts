@@ -5,6 +5,7 @@ import { readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { type Adapter, type Call, type Command, settingsIn, type ToolHome } from "./adapter.ts";
 import { reader } from "./claude-code-events.ts";
+import { claudeCodeSteps } from "./read-steps.ts";
 
 export const claudeCode: Adapter = {
   name: "claude-code",
@@ -18,6 +19,7 @@ export const claudeCode: Adapter = {
   home,
   command,
   reader,
+  steps: claudeCodeSteps,
   reportsCost: true,
   runningTotals: [],
 };

@@ -16,6 +16,7 @@ import {
   settingsIn,
   type ToolHome,
 } from "./adapter.ts";
+import { codexSteps } from "./read-steps.ts";
 
 export const codex: Adapter = {
   name: "codex",
@@ -28,6 +29,7 @@ export const codex: Adapter = {
   home,
   command,
   reader: () => read,
+  steps: codexSteps,
   readSilentExit,
   reportsCost: false,
   runningTotals: ["input_tokens", "cached_tokens", "output_tokens"],

@@ -4,6 +4,7 @@ import type { ToolFailure } from "../contracts/failure.ts";
 import { readText } from "../system/files.ts";
 import { type Adapter, type Kinds, kindOf, kindOfStatus, type News, settingsIn, type ToolHome } from "./adapter.ts";
 import { command, geminiHome } from "./gemini-command.ts";
+import { geminiSteps } from "./read-steps.ts";
 
 export const gemini: Adapter = {
   name: "gemini",
@@ -16,6 +17,7 @@ export const gemini: Adapter = {
   home,
   command,
   reader: () => read,
+  steps: geminiSteps,
   readSilentExit,
   kindOfExit,
   reportsCost: false,

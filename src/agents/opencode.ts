@@ -7,6 +7,7 @@ import { digest } from "../system/digest.ts";
 import { UserError } from "../system/errors.ts";
 import { type Adapter, type Call, type Command, kindOfStatus, type News } from "./adapter.ts";
 import { home, login, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
+import { opencodeSteps } from "./read-steps.ts";
 
 export const opencode: Adapter = {
   name: "opencode",
@@ -19,6 +20,7 @@ export const opencode: Adapter = {
   home,
   command,
   reader,
+  steps: opencodeSteps,
   readSilentExit,
   reportsCost: true,
   runningTotals: [],

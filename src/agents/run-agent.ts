@@ -4,7 +4,7 @@ import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
 import { UserError } from "../system/errors.ts";
 import { lstat, write } from "../system/files.ts";
-import { jsonLines, type Log } from "../system/output.ts";
+import { jsonLines, Log, transcriptOf } from "../system/output.ts";
 import type { Exit } from "../system/process.ts";
 import { redact } from "../system/secrets.ts";
 import { ends, oneLine } from "../system/text.ts";
@@ -14,6 +14,7 @@ import type { Site } from "../workspace/site.ts";
 import { startDialogue } from "./acp/start.ts";
 import type { Call, News, ToolHome } from "./adapter.ts";
 import { Listener, type Listening } from "./listener.ts";
+import { transcriber } from "./steps.ts";
 import type { Tool } from "./tools.ts";
 
 export interface AgentRun extends Listening {
@@ -28,6 +29,8 @@ export interface AgentRun extends Listening {
   /** What the conversation has used so far. */
   used?: Usage;
   log: Log;
+  /** Told each tool call, in a line that is redacted. */
+  onAction(action: string): void;
   /** US dollars left to spend. */
   budget?: number;
 }
@@ -43,25 +46,42 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const { tool, log } = run;
   const { adapter } = tool;
   const launch = launchOf(site, run);
-  if ("failure" in launch) return { ending: "exited", failure: launch.failure };
+  if ("failure" in launch) {
+    log.close();
+    return { ending: "exited", failure: launch.failure };
+  }
 
   const listener = new Listener(run, adapter !== undefined);
-  const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, listener.hear) : undefined;
+  const transcript = new Log(transcriptOf(log.file));
+  const transcribe = transcriber(transcript, run.workspace.root, (action) => run.onAction(action));
+  const hear = ({ steps, ...news }: News): void => {
+    for (const step of steps ?? []) transcribe(step);
+    listener.hear(news);
+  };
+  // The last line of its output would be an event.
+  if (adapter) run.onAction("");
+  const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, hear) : undefined;
   dialogue?.over.addEventListener("abort", () => listener.stop.abort());
   const read = adapter?.reader(launch.call);
-  const listen = dialogue?.stdout ?? (read ? jsonLines((event) => listener.hear(read(event))) : () => listener.stir());
+  const events = read && jsonLines((event) => hear({ ...read(event), steps: adapter?.steps?.(event) }));
+  const listen = dialogue?.stdout ?? events ?? (() => listener.stir());
   const stdout = (chunk: Buffer): void => {
     log.write(chunk);
     listen(chunk);
   };
+  const stderr = (chunk: Buffer): void => {
+    log.write(chunk);
+    transcript.write(chunk);
+  };
   const signal = AbortSignal.any([site.signal, listener.stop.signal]);
   const { ending, code } = await launch.confinement
-    .run({ argv: launch.argv, stdin: dialogue?.stdin ?? launch.stdin, signal, stdout, stderr: adapter && log.write })
+    .run({ argv: launch.argv, stdin: dialogue?.stdin ?? launch.stdin, signal, stdout, stderr: adapter && stderr })
     .finally(() => {
       listener.close();
       return dialogue?.close();
     });
   log.close();
+  transcript.close();
   const { heard } = listener;
   return { ending, model: heard?.model, denied: heard?.denied, failure: failureOf(run, heard, code) };
 }

@@ -4,6 +4,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { explain } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { actions } from "./action.ts";
+import { describeExamples } from "./examples.ts";
 import { printAdvice } from "./print.ts";
 import { addRun } from "./run.ts";
 import { addSession } from "./session.ts";
@@ -26,6 +27,7 @@ async function main(): Promise<void> {
     .configureOutput({ outputError: (text, write) => write(explainUsage(printable(text))) })
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", EXIT_CODES)
+    .addHelpText("afterAll", describeExamples)
     .exitOverride();
   const act = actions((code) => {
     process.exitCode = code;

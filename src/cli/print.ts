@@ -2,6 +2,7 @@ import type { Decision } from "../contracts/decision.ts";
 import { brief } from "../decision/brief.ts";
 import type { Session } from "../session/session.ts";
 import { viewSession } from "../session/view.ts";
+import { safeJson } from "../system/json.ts";
 import { printable } from "../system/text.ts";
 
 /** The flags that every command takes. */
@@ -17,7 +18,7 @@ const STILL_RUNNING = 4;
 
 /** Stdout holds the answer alone. */
 export function printAnswer({ json }: Common, data: unknown, text: () => string): void {
-  const output = json ? `${safeJson(data)}\n` : printable(text());
+  const output = json ? `${safeJson(data, 2)}\n` : printable(text());
   if (output) process.stdout.write(output);
 }
 
@@ -48,10 +49,4 @@ export function table(rows: readonly string[][]): string {
         .trimEnd(),
     ),
   );
-}
-
-/** JSON leaves these characters unescaped, and some terminals obey them. */
-function safeJson(data: unknown): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(data, null, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }

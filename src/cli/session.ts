@@ -1,18 +1,17 @@
-import fs from "node:fs";
-import path from "node:path";
 import type { Command } from "commander";
-import { agentChannel, ask } from "../client/ask.ts";
+import { ask } from "../client/ask.ts";
 import { waitFor } from "../client/wait.ts";
 import { MAX_SECONDS } from "../contracts/limits.ts";
-import { authorDir, sessionPath } from "../session/paths.ts";
-import { readSessions, resolveId } from "../session/record.ts";
-import { viewSession } from "../session/view.ts";
+import { authorDir } from "../session/paths.ts";
+import { resolveId } from "../session/record.ts";
 import { UserError } from "../system/errors.ts";
-import { list, readText, realPath, walk } from "../system/files.ts";
+import { walk } from "../system/files.ts";
 import { count, oneLine } from "../system/text.ts";
 import type { Act } from "./action.ts";
-import { numberFrom, workingFolder } from "./options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer, printSession, table } from "./print.ts";
+import { printList } from "./list.ts";
+import { printLogs } from "./logs.ts";
+import { numberFrom } from "./options.ts";
+import { type Common, type ExitCode, lines, printAnswer, printSession } from "./print.ts";
 
 type Handler<Options> = (id: string, options: Options) => ExitCode | Promise<ExitCode>;
 
@@ -36,14 +35,16 @@ export function addSession(program: Command, act: Act): void {
   about("result", "print the brief; exit 4 if it is still running", async (id, options) =>
     printSession(options, await waitFor(id, { seconds: 0 })),
   );
-  about("logs", "print what its agents, hooks and checks printed", logs);
+  about("logs", "print what its agents did, and what setup, hooks and checks printed", printLogs)
+    .option("-f, --follow", "go on printing until the session is done")
+    .option("--raw", "each agent's own events, in place of the transcript");
   about("artifacts", "list the files that it left for the manager", artifacts);
   about("kill", "stop it and its children, keeping the work", kill);
   session
     .command("list")
     .description("list this repository's sessions")
     .option("--all", "those of every repository")
-    .action(act(listSessions));
+    .action(act(printList));
   session
     .command("clean")
     .description("remove idle workspaces, and old sessions whose work has landed or been discarded")
@@ -59,17 +60,6 @@ function idFrom(argument: string | undefined, flag: string | undefined): string 
   return id;
 }
 
-function logs(id: string, options: Common): ExitCode {
-  const files = list(sessionPath(id, "logs"))
-    .sort()
-    .map((name) => sessionPath(id, "logs", name));
-  const shown = files.map((file) => ({ path: file, text: readText(file) ?? "" }));
-  printAnswer(options, shown, () =>
-    lines(shown.map(({ path: file, text }) => `==> ${path.basename(file)} <==\n${text.trimEnd()}`)),
-  );
-  return 0;
-}
-
 function artifacts(id: string, options: Common): ExitCode {
   const files = [...walk(authorDir(id, "artifacts"))].sort();
   printAnswer(options, files, () => lines(files.map(oneLine)));
@@ -82,24 +72,6 @@ async function kill(id: string, options: Common): Promise<ExitCode> {
   return 0;
 }
 
-function listSessions(_: string[], options: Common & { all?: boolean }): ExitCode {
-  const root = options.all ? undefined : enclosingRepository(realPath(workingFolder(options)));
-  const own = agentChannel() && process.env.CSA_SESSION_ID;
-  const sessions = readSessions(({ message }) => printAdvice(message))
-    .filter((session) => (own ? session.parent === own : root === undefined || session.root === root))
-    .map(viewSession);
-  const rows = sessions.map(({ session, parent, created_at, decision, state, landed, tool, title }) => [
-    session,
-    created_at.replace(/T(\d+:\d+).*/, " $1Z"),
-    `${decision ?? state}${landed ? ", landed" : ""}`,
-    oneLine(tool),
-    parent ? `(child of ${parent}) ${title}` : title,
-  ]);
-  if (sessions.length === 0 && !options.json) printAdvice("There are no sessions.");
-  printAnswer(options, sessions, () => table(rows));
-  return 0;
-}
-
 async function clean(_: string[], options: Common & { days: number }): Promise<ExitCode> {
   const cleaned = await ask({ kind: "clean", days: options.days });
   const { removed, kept, workspaces } = cleaned;
@@ -109,9 +81,4 @@ async function clean(_: string[], options: Common & { days: number }): Promise<E
     lines([`Removed ${count(removed.length, "session")} and ${count(workspaces, "workspace")}.`, ...keeping]),
   );
   return 0;
-}
-
-function enclosingRepository(folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, ".git"))) return folder;
-  return folder === "/" ? undefined : enclosingRepository(path.dirname(folder));
 }

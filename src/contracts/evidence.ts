@@ -29,6 +29,8 @@ export interface CheckResult {
   passed: boolean;
   /** How it failed, with its output. */
   failure?: string;
+  /** The name of the log that has a command's whole output. */
+  log?: string;
   /** Absent if it says nothing about the base, as with a check of the report or an artifact. */
   passedOnBase?: boolean;
   /** It failed, and then passed when given the network. */

@@ -11,7 +11,9 @@ import { withCheckWorkspace } from "./check-workspace.ts";
 export type Baseline = Map<string, Outcome>;
 
 /** Empty where the base cannot be set up, since a failure would then say nothing about a check. */
-export async function measureBase(site: Site, checks: readonly Check[]): Promise<Baseline> {
+export async function measureBase(given: Site, checks: readonly Check[]): Promise<Baseline> {
+  // Whoever reads the logs must not take a failure on the base for the agent's.
+  const site: Site = { ...given, openLog: (name, command) => given.openLog(`${name}-on-base`, command) };
   const comparable = checks.filter(
     (check) => check.source !== "runner" && !isAboutSession(check, site.repository.root),
   );

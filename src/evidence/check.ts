@@ -19,6 +19,7 @@ export type Check = (CommandCriterion | FileCriterion) & { source: CheckResult["
 export interface Outcome {
   failure?: string;
   timedOut?: boolean;
+  log?: string;
 }
 
 const MAX_SEARCHED_BYTES = 100 * 1024 * 1024;
@@ -119,6 +120,7 @@ async function runCheck(
   return runJudged(site, workspace, {
     name: "check",
     command: here(command),
+    shown: command,
     exitCode,
     network,
     env,

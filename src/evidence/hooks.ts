@@ -80,7 +80,14 @@ async function failsWithoutChange(site: Site, workspace: Workspace, { base, work
 function runHook(site: Site, workspace: Workspace, command: string, variables = {}): Promise<ShellResult> {
   const env = { CSA_GIT: findProgram("git") ?? "git", ...variables };
   // Hook managers fetch their tools on first use.
-  return runJudged(site, workspace, { name: "hooks", network: "host", command, env, capture: true });
+  return runJudged(site, workspace, {
+    name: "hooks",
+    shown: "git commit",
+    network: "host",
+    command,
+    env,
+    capture: true,
+  });
 }
 
 /** Git writes this file only once pre-commit has passed. */

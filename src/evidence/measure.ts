@@ -144,7 +144,8 @@ async function judge(
   return checks.map((check, index) => {
     const [onBase, again] = [baseline.get(check.text), withNetwork[index]];
     const needsNetwork = suspects[index] && again && !again.failure;
-    return { ...result(check, outcomes[index]?.failure), passedOnBase: onBase && !onBase.failure, needsNetwork };
+    const { failure, log } = outcomes[index] ?? {};
+    return { ...result(check, failure), log, passedOnBase: onBase && !onBase.failure, needsNetwork };
   });
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import type { Cleaned } from "../contracts/request.ts";
 import { forgetRemovedSessions } from "../session/kept.ts";
+import { dropIndex } from "../session/listing.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession, readSessions } from "../session/record.ts";
 import { isDiscarded, type Session } from "../session/session.ts";
@@ -32,6 +33,7 @@ export async function clean(days: number): Promise<Cleaned> {
     release();
   }
   forgetRemovedSessions();
+  if (cleaned.removed.length > 0) dropIndex();
   const workspaces = removeIdleWorkspaces();
   if (!list(statePath("locks")).some((name) => /^(session|checkout)-/.test(name))) {
     for (const spare of ["caches", "views"]) remove(statePath(spare));

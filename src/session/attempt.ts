@@ -55,7 +55,7 @@ export interface Attempt {
 /** Letters and digits that a model copies without a slip. */
 const newNonce = customAlphabet("23456789abcdefghjkmnpqrstuvwxyz", 20);
 
-export async function runAttempt({ record, site, budget }: Turn, assignment: Assignment): Promise<Attempt> {
+export async function runAttempt({ record, site, budget, live }: Turn, assignment: Assignment): Promise<Attempt> {
   const { job, number, tool, workspace, resume } = assignment;
   const { id, depth, parent } = record.session;
   const { sessionDir, reportPath, fallback, channel } = clearSessionDir(assignment.sessionDir, number);
@@ -71,11 +71,23 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
     CSA_RESULT_TOML_ATTEMPT_NONCE: nonce,
   };
 
+  const log = site.openLog(`${job}-${number}`);
+  const logName = path.basename(log.file);
+  record.append({
+    type: "agent_started",
+    log: logName,
+    job,
+    number,
+    tool: tool.tool,
+    model: tool.model,
+    retold: tool.adapter !== undefined,
+  });
   let usage: Usage = {};
   const onUsage = (reported: Usage): boolean => {
     const before = usage.cost_usd ?? 0;
     usage = priced(usageSince(resume?.usage ?? {}, reported, tool.adapter?.runningTotals ?? []), tool.price);
     budget.spend((usage.cost_usd ?? 0) - before);
+    live.tell(log, { usage });
     return budget.left > 0;
   };
   const over = new AbortController();
@@ -98,15 +110,17 @@ export async function runAttempt({ record, site, budget }: Turn, assignment: Ass
       CSA_JOB: job,
       [CHANNEL_VARIABLE]: channel,
     },
-    log: site.openLog(`${job}-${number}`),
+    log,
     budget: Number.isFinite(budget.left) ? budget.left : undefined,
     onConversation: assignment.onConversation,
     onUsage,
+    onAction: (action) => live.tell(log, { action }),
     hasReported: () => "report" in findReport([reportPath, fallback], nonce).reading,
   }).finally(() => {
     over.abort();
     return serving;
   });
+  record.append({ type: "agent_ended", log: logName, usage, model });
 
   const { reading, source } = findReport([reportPath, fallback], nonce);
   if (denied && "refusal" in reading)

@@ -5,8 +5,10 @@ export function sessionPath(id: string, ...parts: string[]): string {
   return statePath("sessions", id, ...parts);
 }
 
+export const RECORD_NAME = "record.jsonl";
+
 export function recordFile(id: string): string {
-  return sessionPath(id, "record.jsonl");
+  return sessionPath(id, RECORD_NAME);
 }
 
 export function resultFile(id: string): string {

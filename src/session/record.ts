@@ -36,6 +36,23 @@ export function followSession(id: string): () => Session {
   };
 }
 
+/** Gives any session as it is now, or undefined if its record is gone or damaged. */
+export type Reader = (id: string) => Session | undefined;
+
+export function followSessions(): Reader {
+  const followed = new Map<string, () => Session>();
+  return (id) => {
+    const current = followed.get(id) ?? followSession(id);
+    followed.set(id, current);
+    try {
+      return current();
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  };
+}
+
 function fold(id: string, [opened, dispatched, ...rest]: Recorded[]): Session {
   if (opened?.type === "opened" && opened.version > RECORD_VERSION) {
     throw new UserError(

@@ -8,6 +8,7 @@ import type { Kind, Task } from "../contracts/task.ts";
 import { addUsage, type Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
+import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
 
 export interface Session
@@ -15,6 +16,9 @@ export interface Session
     Round {
   createdAt: string;
   updatedAt: string;
+  /** When it was last dispatched, or taken up to be settled or landed. */
+  turnAt: string;
+  agents: AgentRun[];
   /** The packet, then each follow-up. */
   messages: Message[];
   attempts: number;
@@ -99,6 +103,8 @@ export function startSession(opened: EventOf<"opened"> & Recorded, dispatched: E
     title,
     createdAt: at,
     updatedAt: at,
+    turnAt: at,
+    agents: [],
     messages,
     ...empty,
     ...round(dispatched),
@@ -106,7 +112,8 @@ export function startSession(opened: EventOf<"opened"> & Recorded, dispatched: E
 }
 
 export function applyEvent(session: Session, event: Recorded): Session {
-  return { ...session, ...effect(session, event), updatedAt: event.at };
+  const turnAt = event.type === "dispatched" || event.type === "resumed" ? event.at : session.turnAt;
+  return { ...session, ...effect(session, event), updatedAt: event.at, turnAt };
 }
 
 function effect(session: Session, event: Recorded): Partial<Session> {
@@ -183,6 +190,9 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       return { children: [...new Set([...session.children, event.child])] };
     case "adopted":
       return { adopted: { ...session.adopted, [event.child]: { criteria: event.criteria, review: event.review } } };
+    case "agent_started":
+    case "agent_ended":
+      return { agents: applyAgentEvent(session.agents, event) };
     case "noted":
       return { notes: [...new Set([...session.notes, event.note])] };
     case "approved":

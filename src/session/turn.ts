@@ -15,6 +15,7 @@ import type { Repository } from "../workspace/repository.ts";
 import type { Site } from "../workspace/site.ts";
 import { Budget } from "./budget.ts";
 import type { Decided } from "./events.ts";
+import { Live } from "./live.ts";
 import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
 import { type Recorder, readSession } from "./record.ts";
 import { writeResult } from "./result.ts";
@@ -23,6 +24,7 @@ export interface Turn {
   record: Recorder;
   site: Site;
   budget: Budget;
+  live: Live;
 }
 
 export interface Setting {
@@ -74,14 +76,17 @@ export async function takeTurn(
   };
   const deadline = setTimeout(() => stop.abort(late), seconds * 1000);
   let ruling: Decided;
+  let turn: Turn | undefined;
   try {
-    ruling = await body(turnOf(record, { ...setting, signal }));
+    turn = turnOf(record, { ...setting, signal });
+    ruling = await body(turn);
   } catch (error) {
     if (!signal.aborted) releaseHeadroom();
     const reason = signal.aborted ? (signal.reason as Reason) : failure(error);
     ruling = { ...escalate(reason.code, reason.message), by: "runner" };
   }
   clearTimeout(deadline);
+  turn?.live.close();
   stop.abort(CANCELLED);
   close(record, ruling);
 }
@@ -101,10 +106,14 @@ export function turnOf(record: Recorder, { budget, ...setting }: Setting): Turn 
   const folder = sessionPath(id, "logs");
   fs.mkdirSync(folder, { recursive: true });
   let last = Math.max(0, ...list(folder).map((name) => Number.parseInt(name, 10) || 0));
-  const openLog = (name: string): Log =>
-    new Log(sessionPath(id, "logs", `${`${++last}`.padStart(4, "0")}-${name}.log`));
+  const live = new Live(id);
+  const openLog = (name: string, command?: string): Log => {
+    const log = new Log(sessionPath(id, "logs", `${`${++last}`.padStart(4, "0")}-${name}.log`), command);
+    live.tell(log, { action: command && redact(command) });
+    return log;
+  };
   const site = { ...setting, session: id, start: task.start, config: task.config, openLog };
-  return { record, site, budget: new Budget(task.config.run.budget, budget) };
+  return { record, site, live, budget: new Budget(task.config.run.budget, budget) };
 }
 
 function failure(error: unknown): Reason {

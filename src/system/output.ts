@@ -3,7 +3,7 @@ import { readText } from "./files.ts";
 import { parseJson } from "./json.ts";
 import type { Sink } from "./pipe.ts";
 import { redact } from "./secrets.ts";
-import { ends, printable } from "./text.ts";
+import { ends, oneLine, printable } from "./text.ts";
 
 const HEAD_BYTES = 2 * 1024 * 1024;
 const TAIL_BYTES = 1024 * 1024;
@@ -16,17 +16,31 @@ const OPENING_BRACE = 123;
 /** A program's output on disk: its head as it comes, its tail at the end, and no secret's value. */
 export class Log {
   readonly file: string;
+  /** When the program started, or last printed anything. */
+  heardAt = Date.now();
+  closed = false;
+  readonly #heading: string;
+  #latest = "";
   #written = 0;
   /** What has not been written yet. */
   readonly #held = new Gathered();
   #cut = 0;
 
-  constructor(file: string) {
+  /** A `command` is named on the first line. */
+  constructor(file: string, command?: string) {
     this.file = file;
+    this.#heading = command === undefined ? "" : `$ ${oneLine(redact(command))}\n`;
+    this.#append(this.#heading);
+  }
+
+  /** The last one that was written. */
+  get lastLine(): string {
+    return this.#latest.slice(this.#latest.lastIndexOf("\n") + 1);
   }
 
   readonly write: Sink = (chunk) => {
     const held = this.#held;
+    this.heardAt = Date.now();
     held.add(chunk);
     if (this.#written >= HEAD_BYTES) {
       if (held.length > 2 * TAIL_BYTES) this.#dropAllButTail();
@@ -37,6 +51,7 @@ export class Log {
   };
 
   close(): void {
+    this.closed = true;
     this.#dropAllButTail();
     if (this.#cut > 0) this.#append(`\n[${this.#cut} bytes cut here]\n`);
     this.#flush(this.#held.length);
@@ -44,11 +59,13 @@ export class Log {
 
   /** Enough of the output to act on. */
   excerpt(): string {
-    return printable(ends(readText(this.file) ?? "", EXCERPT_BYTES)).trim();
+    return printable(ends((readText(this.file) ?? "").slice(this.#heading.length), EXCERPT_BYTES)).trim();
   }
 
   #flush(bytes: number): void {
-    this.#append(redact(this.#held.text(bytes)));
+    const text = redact(this.#held.text(bytes));
+    this.#append(text);
+    this.#latest = text.trimEnd() || this.#latest;
     this.#held.drop(bytes);
     this.#written += bytes;
     if (this.#written >= HEAD_BYTES) holdHeapSize();
@@ -67,6 +84,11 @@ export class Log {
       // A full disk may cost the log, but not the work that it describes.
     }
   }
+}
+
+/** Where a tool's events are retold for people, beside its log. */
+export function transcriptOf(log: string): string {
+  return log.replace(/\.log$/, ".txt");
 }
 
 /** Parses output as JSON lines, split at line feeds alone. Others are skipped; of an oversized one, the start is told. */

@@ -68,7 +68,13 @@ async function runSetup(
   if (commands.some((command) => setup.install.includes(command))) await outdateBuiltWheels(workspace, setup);
   const credentials = layout.files === site.start.origin;
   for (const command of commands) {
-    const { failure } = await runShell(site, workspace, { name: "setup", command, network: "host", credentials });
+    const { failure } = await runShell(site, workspace, {
+      name: "setup",
+      command,
+      shown: command,
+      network: "host",
+      credentials,
+    });
     if (failure) return `Setup \`${command}\` ${failure}${credentials && !site.config.run.setup ? `\n${ADVICE}` : ""}`;
   }
   const install = await survey(site, workspace, setup);

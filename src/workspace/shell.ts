@@ -1,3 +1,4 @@
+import path from "node:path";
 import { confine, type Grant } from "./confine.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
@@ -6,6 +7,8 @@ export interface Shell extends Grant {
   /** Names its log. */
   name: string;
   command: string;
+  /** The command as progress and its log name it. */
+  shown?: string;
   env?: Record<string, string>;
   /** The exit code that counts as success. */
   exitCode?: number;
@@ -18,11 +21,13 @@ export interface ShellResult {
   failure?: string;
   timedOut: boolean;
   stdout: Buffer;
+  /** The name of its log. */
+  log: string;
 }
 
 /** Runs a command confined, in the workspace's root. Throws if the session is cancelled meanwhile. */
 export async function runShell(site: Site, workspace: Workspace, shell: Shell): Promise<ShellResult> {
-  const log = site.openLog(shell.name);
+  const log = site.openLog(shell.name, shell.shown);
   const captured: Buffer[] = [];
   const confinement = confine(site, workspace, shell);
   Object.assign(confinement.env, shell.env);
@@ -36,7 +41,7 @@ export async function runShell(site: Site, workspace: Workspace, shell: Shell): 
   site.signal.throwIfAborted();
 
   const [timedOut, expected] = [ending === "timeout", shell.exitCode ?? 0];
-  const result = { timedOut, stdout: Buffer.concat(captured) };
+  const result = { timedOut, stdout: Buffer.concat(captured), log: path.basename(log.file) };
   if (!timedOut && code === expected) return result;
   const how = timedOut
     ? `ran out of time after ${site.config.run.timeout} s`

@@ -12,5 +12,6 @@ export interface Site {
   config: Config;
   sandbox: Sandbox;
   signal: AbortSignal;
-  openLog(name: string): Log;
+  /** `command` is what people are told is running. */
+  openLog(name: string, command?: string): Log;
 }

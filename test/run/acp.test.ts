@@ -27,7 +27,7 @@ test("an ACP agent does the work and reviews it, and its output is logged", asyn
   expect(result).toMatchObject({ outcome: "approve", tool: "acme", reviews: [{ tool: "acme", verdict: "CLEAN" }] });
   expect(result.usage).toEqual({});
   expect(p.read("lib/double.sh")).toBe(MENDED);
-  expect((await p.csa("session", "logs", result.session)).stdout).toContain("agent_message_chunk");
+  expect((await p.csa("session", "logs", "--raw", result.session)).stdout).toContain("agent_message_chunk");
 });
 
 test("command together with acp is refused, even from two files", async ({ project }) => {

@@ -44,6 +44,7 @@ export function openDialogue(call: Call, prompt: string, hear: (news: News) => v
   const wire = openWire((message) => {
     const update = prompted === undefined ? {} : readUpdate(message, prompted);
     if (update.call) calls = [update.call, ...calls].slice(0, REMEMBERED_CALLS);
+    if (update.steps?.length) hear({ steps: update.steps });
     if (update.model) hear({ model: update.model });
     cost = update.cost ?? cost;
     if (update.cost) hear({ usage: cost });

@@ -1,0 +1,38 @@
+// Every command's help ends with its lines of this table. A test fails for a command that has none.
+import type { AddHelpTextContext, Command } from "commander";
+
+/** By the command's words. A group, such as `csa session`, shows the first example of each of its commands. */
+const EXAMPLES: Record<string, string[]> = {
+  csa: ["csa run \"Fix the rounding\" --scope 'src/**' --done-when '`npm test` passes' --land", "csa session list"],
+  "csa run": [
+    "csa run \"Fix the rounding\" --scope 'src/**' --done-when '`npm test` passes' --land",
+    "csa run --prompt-file task.md --detach",
+    'csa run --session k7tq "Round half up, as the tax office does"',
+  ],
+  "csa session wait": ["csa session wait k7tq --timeout 300"],
+  "csa session result": ["csa session result k7tq --json"],
+  "csa session logs": ["csa session logs k7tq"],
+  "csa session artifacts": ["csa session artifacts k7tq"],
+  "csa session kill": ["csa session kill k7tq"],
+  "csa session list": ["csa session list", "csa session list --all --json"],
+  "csa session clean": ["csa session clean --days 30"],
+  "csa decide": [
+    'csa decide k7tq approve --reason "The failing check is flaky on main too"',
+    'csa decide k7tq reject --reason "No longer needed"',
+  ],
+  "csa land": ["csa land k7tq"],
+};
+
+export function describeExamples({ command }: AddHelpTextContext): string {
+  const examples = examplesOf(command);
+  if (examples.length === 0) return "";
+  return `\n${examples.length === 1 ? "Example" : "Examples"}:\n${examples.map((line) => `  ${line}`).join("\n")}`;
+}
+
+function examplesOf(command: Command): string[] {
+  return EXAMPLES[wordsOf(command)] ?? command.commands.flatMap((inner) => examplesOf(inner).slice(0, 1));
+}
+
+function wordsOf(command: Command): string {
+  return command.parent ? `${wordsOf(command.parent)} ${command.name()}` : command.name();
+}
