@@ -90,3 +90,17 @@ export function reopenRepository({ root, folder }: { root: string; folder: strin
   }
   return openRepository(fs.existsSync(path.join(root, folder)) ? path.join(root, folder) : root);
 }
+
+const UNDER_WAY = {
+  MERGE_HEAD: "merge",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisect",
+};
+
+/** What git is in the middle of, which a new commit would become part of. */
+export function operationUnderWay({ gitDir }: Repository): string | undefined {
+  return Object.entries(UNDER_WAY).find(([marker]) => fs.existsSync(path.join(gitDir, marker)))?.[1];
+}
