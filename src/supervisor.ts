@@ -1,7 +1,8 @@
 // The detached process that does the work. It reads one request from stdin, replies on
 // stdout, and lives on until the sessions that the request started are done.
 import { text } from "node:stream/consumers";
-import type { Answer, Request } from "./contracts/request.ts";
+import { type Answer, type Request, requestSchema } from "./contracts/request.ts";
+import { validate } from "./contracts/validate.ts";
 import { clean } from "./flows/clean.ts";
 import { dispatch } from "./flows/dispatch.ts";
 import { kill } from "./flows/kill.ts";
@@ -9,10 +10,15 @@ import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
 import { milestones, shutdown } from "./flows/supervise.ts";
+import { UserError } from "./system/errors.ts";
 import { parseJson } from "./system/json.ts";
 import { createState } from "./system/state.ts";
 
-function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
+function answer(data: unknown): Answer<Request> | Promise<Answer<Request>> {
+  // The library passes on whatever options it is given.
+  const parsed = validate(requestSchema, data);
+  if (!parsed.ok) throw new UserError(`The options cannot be used: ${parsed.problem}.`, "Correct them, and try again.");
+  const request = parsed.value;
   createState();
   switch (request.kind) {
     case "decide":
@@ -34,7 +40,7 @@ function answer(request: Request): Answer<Request> | Promise<Answer<Request>> {
 export async function serve(whenWarm: () => void): Promise<void> {
   // Before the decision is out, since whoever waits for that may then remove the state.
   milestones.once("worked", whenWarm);
-  const request = parseJson(await text(process.stdin)) as Request | undefined;
+  const request = parseJson(await text(process.stdin));
   // The client may be gone by now, and the session goes on without it.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   if (!request) return;

@@ -1,8 +1,6 @@
-import path from "node:path";
 import { InvalidArgumentError } from "commander";
+import { requireFolder } from "../client/folder.ts";
 import { DURATION_FORMS, secondsOf } from "../contracts/duration.ts";
-import { UserError } from "../system/errors.ts";
-import { lstat, realPath } from "../system/files.ts";
 import type { Common } from "./print.ts";
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -29,7 +27,5 @@ export function nonEmpty(text: string): string {
 }
 
 export function workingFolder({ cd }: Common): string {
-  const folder = path.resolve(cd ?? ".");
-  if (lstat(realPath(folder))?.isDirectory()) return folder;
-  throw new UserError(`There is no folder ${folder}.`, "Check the path given to --cd.");
+  return requireFolder(cd ?? ".", "--cd");
 }

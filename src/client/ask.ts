@@ -1,5 +1,6 @@
 // Starts a supervisor without execa, whose loading alone would double the time of a client.
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Writable } from "node:stream";
 import type { Answer, Reply, Request } from "../contracts/request.ts";
 import { CHANNEL_VARIABLE, sendRequest } from "../session/channel.ts";
 import { UserError } from "../system/errors.ts";
@@ -11,19 +12,22 @@ export function agentChannel(): string | undefined {
   return process.env[CHANNEL_VARIABLE] || undefined;
 }
 
-/** Puts a request to the agent's own supervisor, or else to a new one. */
-export async function ask<R extends Request>(request: R): Promise<Answer<R>> {
+/**
+ * Puts a request to the agent's own supervisor, or else to a new one. `disown` keeps that out of this process's
+ * descendants, which some programs end along with it.
+ */
+export async function ask<R extends Request>(request: R, { disown = false } = {}): Promise<Answer<R>> {
   const channel = agentChannel();
-  const reply = await (channel ? sendRequest(channel, request) : askNewSupervisor(request));
+  const reply = await (channel ? sendRequest(channel, request) : askNewSupervisor(request, disown));
   if ("refusal" in reply) throw new UserError(reply.refusal.cause, reply.refusal.fix, reply.refusal.exitCode);
   if ("bug" in reply) throw new Error(`In the supervisor: ${reply.bug}`);
   return reply.answer as Answer<R>;
 }
 
-function askNewSupervisor(request: Request): Promise<Reply> {
-  const supervisor = spawn(process.execPath, [packagePath("dist/launch-supervisor.cjs")], { detached: true, cwd: "/" });
+function askNewSupervisor(request: Request, disown: boolean): Promise<Reply> {
+  const { supervisor, input } = startSupervisor(disown);
   const heard = { stdout: "", stderr: "" };
-  supervisor.stdin.on("error", () => {}).end(JSON.stringify(request));
+  input.on("error", () => {}).end(JSON.stringify(request));
   return new Promise<Reply>((resolve, reject) => {
     supervisor.stderr.setEncoding("utf8").on("data", (chunk) => {
       heard.stderr += chunk;
@@ -41,8 +45,19 @@ function askNewSupervisor(request: Request): Promise<Reply> {
       );
     });
   }).finally(() => {
-    supervisor.stdout.destroy();
-    supervisor.stderr.destroy();
+    for (const stream of [input, supervisor.stdout, supervisor.stderr]) stream.destroy();
     supervisor.unref();
   });
+}
+
+function startSupervisor(disown: boolean): { supervisor: ChildProcessWithoutNullStreams; input: Writable } {
+  const [script, options] = [packagePath("dist/launch-supervisor.cjs"), { detached: true, cwd: "/" }];
+  if (!disown) {
+    const supervisor = spawn(process.execPath, [script], options);
+    return { supervisor, input: supervisor.stdin };
+  }
+  // Node closes a child's stdin when the child exits, as this shell does at once.
+  const args = ["-c", '"$0" "$1" <&3 3<&- &', process.execPath, script];
+  const shell = spawn("/bin/sh", args, { ...options, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  return { supervisor: shell, input: shell.stdio[3] as Writable };
 }

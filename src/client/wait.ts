@@ -18,10 +18,12 @@ export async function recoverAbandoned(): Promise<void> {
 export interface Waiting {
   /** Returns the session as it is after this many seconds. */
   seconds?: number;
+  /** Returns the session as it is once this is aborted. The session goes on. */
+  signal?: AbortSignal;
   onChange?: (session: Session) => void;
 }
 
-export async function waitFor(id: string, { seconds, onChange }: Waiting = {}): Promise<Session> {
+export async function waitFor(id: string, { seconds, signal, onChange }: Waiting = {}): Promise<Session> {
   const deadline = Date.now() + (seconds ?? Number.POSITIVE_INFINITY) * 1000;
   const current = followSession(id);
   const look = async (): Promise<Session | undefined> => {
@@ -31,7 +33,7 @@ export async function waitFor(id: string, { seconds, onChange }: Waiting = {}): 
       session = current();
     }
     onChange?.(session);
-    return session.state === "done" || Date.now() >= deadline ? session : undefined;
+    return session.state === "done" || Date.now() >= deadline || signal?.aborted ? session : undefined;
   };
   return (await look()) ?? until(sessionPath(id), look);
 }

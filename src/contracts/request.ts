@@ -1,4 +1,5 @@
-// What a client asks of a supervisor, and what it hears back. An agent's requests arrive as files, so they are validated.
+// What a client asks of a supervisor, and what it hears back. The MCP tools' arguments and the library's options derive
+// from these schemas, descriptions included, so keep those short.
 import * as z from "zod";
 import { MAX_ATTEMPTS, MAX_PACKET_BYTES, MAX_SECONDS } from "./limits.ts";
 import type { Reading } from "./packet/types.ts";
@@ -11,24 +12,27 @@ const flag = z.boolean().optional();
 /** What every request that starts a session may say. */
 const dispatched = z.strictObject({
   cwd: z.string(),
-  unconfined: flag,
-  timeout: z.number().positive().max(MAX_SECONDS).optional(),
-  budget: z.number().positive().optional(),
-  deadline: z.number().positive().max(MAX_SECONDS).optional(),
-  tool: word.optional(),
+  unconfined: flag.describe("Run agents and checks without the sandbox"),
+  timeout: z.number().positive().max(MAX_SECONDS).optional().describe("Seconds for each attempt and check"),
+  budget: z.number().positive().optional().describe("US dollars in all"),
+  deadline: z.number().positive().max(MAX_SECONDS).optional().describe("Seconds in all"),
+  tool: word.optional().describe("claude-code, codex, gemini, opencode or a configured one"),
   tier: word.optional(),
   model: word.optional(),
   role: word.optional(),
 });
 
-const bounds = { scope: z.array(z.string()).optional(), doneWhen: z.array(z.string()).optional() };
+const bounds = {
+  scope: z.array(z.string()).optional().describe("Globs of the paths that may change"),
+  doneWhen: z.array(z.string()).optional().describe('Conditions, best as commands: "`npm test` passes"'),
+};
 
 /** For requests that have an employee work. */
 const worked = dispatched.extend({
   ...bounds,
   readOnly: flag,
-  review: flag,
-  land: flag,
+  review: flag.describe("Call a reviewer in any case"),
+  land: flag.describe("Land the change if it is approved"),
   dryRun: flag,
   attempts: z.int().positive().max(MAX_ATTEMPTS).optional(),
 });
@@ -36,7 +40,7 @@ const worked = dispatched.extend({
 /** `file` is where the text came from. A follow-up with no text only says to carry on. */
 const packet = { text: text.optional(), file: z.string().optional() };
 
-const commits = { commit: word.optional(), range: word.optional() };
+const commits = { commit: word.optional(), range: word.optional().describe("A..B") };
 const rounds = z.int().positive().max(20).optional();
 
 const dispatchRequestSchemas = [
@@ -47,7 +51,7 @@ const dispatchRequestSchemas = [
   dispatched.extend({
     kind: z.literal("review"),
     session: session.optional(),
-    diff: flag,
+    diff: flag.describe("The uncommitted work"),
     ...commits,
     branch: word.optional(),
     files: z.array(word).optional(),
@@ -56,7 +60,7 @@ const dispatchRequestSchemas = [
     context: text.optional(),
     mode: z.enum(["standard", "security"]).optional(),
     fresh: flag,
-    fix: flag,
+    fix: flag.describe("Have an employee fix the findings"),
     land: flag,
   }),
   dispatched.extend({ kind: z.literal("debate"), text, session: session.optional(), rounds }),

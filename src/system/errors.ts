@@ -10,6 +10,11 @@ export class UserError extends Error {
     this.fix = fix;
     this.exitCode = exitCode;
   }
+
+  /** Each bundle has a copy of this class, and must know the others' errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && "fix" in value && "exitCode" in value;
+  }
 }
 
 export function messageOf(error: unknown): string {

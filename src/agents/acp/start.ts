@@ -1,7 +1,6 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
+import { loadBundle } from "../../system/bundle.ts";
 import { UserError } from "../../system/errors.ts";
-import { packagePath } from "../../system/state.ts";
 import type { Call, News } from "../adapter.ts";
 import type { Dialogue } from "./dialogue.ts";
 
@@ -10,8 +9,7 @@ const unmetered = new Set<string>();
 
 /** Loads the SDK only now, so that a supervisor with no such tool never pays for it. */
 export function startDialogue(tool: string, call: Call, promptFile: string, hear: (news: News) => void): Dialogue {
-  const bundle = packagePath("dist/acp.cjs");
-  const { openDialogue } = createRequire(bundle)(bundle) as typeof import("./dialogue.ts");
+  const { openDialogue } = loadBundle<typeof import("./dialogue.ts")>("acp");
   return openDialogue(call, fs.readFileSync(promptFile, "utf8"), (news) => {
     if (news.usage && Object.keys(news.usage).length === 0) unmetered.add(tool);
     hear(news);
