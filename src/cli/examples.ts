@@ -11,7 +11,7 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   "csa session wait": ["csa session wait k7tq --timeout 300"],
   "csa session result": ["csa session result k7tq --json"],
-  "csa session logs": ["csa session logs k7tq"],
+  "csa session logs": ["csa session logs k7tq --follow"],
   "csa session artifacts": ["csa session artifacts k7tq"],
   "csa session kill": ["csa session kill k7tq"],
   "csa session list": ["csa session list", "csa session list --all --json"],
@@ -20,6 +20,7 @@ const EXAMPLES: Record<string, string[]> = {
     'csa decide k7tq approve --reason "The failing check is flaky on main too"',
     'csa decide k7tq reject --reason "No longer needed"',
   ],
+  "csa watch": ["csa watch", "csa watch k7tq --once"],
   "csa land": ["csa land k7tq"],
 };
 

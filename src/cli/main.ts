@@ -9,6 +9,7 @@ import { printAdvice } from "./print.ts";
 import { addRun } from "./run.ts";
 import { addSession } from "./session.ts";
 import { addSettle } from "./settle.ts";
+import { addWatch } from "./watch.ts";
 
 const EXIT_CODES = `
 Exit codes:
@@ -32,7 +33,7 @@ async function main(): Promise<void> {
   const act = actions((code) => {
     process.exitCode = code;
   });
-  for (const add of [addRun, addSession, addSettle]) add(program, act);
+  for (const add of [addRun, addSession, addSettle, addWatch]) add(program, act);
 
   try {
     await program.parseAsync();

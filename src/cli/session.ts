@@ -8,6 +8,7 @@ import { UserError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";
 import { count, oneLine } from "../system/text.ts";
 import type { Act } from "./action.ts";
+import { waitInView } from "./attend.ts";
 import { printList } from "./list.ts";
 import { printLogs } from "./logs.ts";
 import { numberFrom } from "./options.ts";
@@ -30,7 +31,7 @@ export function addSession(program: Command, act: Act): void {
       );
 
   about<{ timeout?: number }>("wait", "wait for the decision, and print the brief", async (id, options) =>
-    printSession(options, await waitFor(id, { seconds: options.timeout })),
+    printSession(options, await waitInView(id, { seconds: options.timeout })),
   ).option("--timeout <seconds>", "exit 4 if it is still running by then", numberFrom(0, MAX_SECONDS));
   about("result", "print the brief; exit 4 if it is still running", async (id, options) =>
     printSession(options, await waitFor(id, { seconds: 0 })),

@@ -25,6 +25,8 @@ export interface Summary {
   standing: NonNullable<SessionJson["decision"]> | Exclude<SessionJson["state"], "done">;
   /** Whether a change of its own has `landed`, or is approved and `due` to. */
   landing?: "landed" | "due";
+  /** Whether it has questions for the manager. Those of a Layer 2 child are for its parent. */
+  asks?: true;
 }
 
 export interface Listed extends Summary {
@@ -74,8 +76,22 @@ function summarize(id: string, size: number | undefined, unreadable: (error: Use
     const view = viewSession(session);
     const standing = view.decision ?? (view.state === "queued" ? "queued" : "running");
     const landing = view.landed ? "landed" : session.approval && awaitsLanding(session) ? "due" : undefined;
+    const asks = (standing === "escalate" && session.depth === 1 && view.questions.length > 0) || undefined;
     const json = Buffer.from(safeJson(view));
-    return { id, parent, root, title, tool: oneLine(view.tool), createdAt, updatedAt, standing, landing, size, json };
+    return {
+      id,
+      parent,
+      root,
+      title,
+      tool: oneLine(view.tool),
+      createdAt,
+      updatedAt,
+      standing,
+      landing,
+      asks,
+      size,
+      json,
+    };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     unreadable(error);

@@ -1,0 +1,157 @@
+// What `csa watch` shows, as data. Only the sessions that get a row are read, however many are on record.
+import type { Listed, Summary } from "../session/listing.ts";
+import { readActivities } from "../session/live.ts";
+import { type Progress, progressOf, runningAgents } from "../session/progress.ts";
+import type { Reader } from "../session/record.ts";
+import type { Session } from "../session/session.ts";
+import { viewSession } from "../session/view.ts";
+import { head, oneLine } from "../system/text.ts";
+
+export interface Board {
+  running: Branch[];
+  questions: Question[];
+  /** The latest, and the latest of those that still wait to be settled or landed. */
+  finished: Branch[];
+  /** How many more there are of each. */
+  omitted: { questions: number; finished: number };
+}
+
+export interface Branch extends Progress {
+  title: string;
+  standing: Summary["standing"];
+  landing: Summary["landing"] | null;
+  /** Why it was not approved. */
+  reason: string | null;
+  /** Its reviewers and debaters. */
+  judges: Judge[];
+  children: Branch[];
+  /** The children that have no row, by their standing. */
+  omitted: Partial<Record<Summary["standing"], number>>;
+}
+
+export interface Judge extends Pick<Progress, "action" | "cost_usd"> {
+  job: string;
+  tool: string;
+  /** Null while it runs, which is when it has the two times. */
+  verdict: string | null;
+  seconds: number | null;
+  quiet_seconds: number | null;
+}
+
+export interface Question {
+  session: string;
+  title: string;
+  questions: string[];
+  next: string;
+}
+
+const MOST = { finished: 10, questions: 20, idleChildren: 5 };
+
+/** Which children get a row first. */
+const URGENCY: Summary["standing"][] = ["running", "escalate", "reject", "queued", "approve"];
+
+interface Survey {
+  read: Reader;
+  now: number;
+  childrenOf: Map<string | null, Listed[]>;
+  /** How many children that are not running get a row. */
+  room: number;
+}
+
+/** With `focus`, that one session with all of its children. */
+export function boardOf(listed: Listed[], read: Reader, focus?: string, now = Date.now()): Board {
+  const childrenOf = new Map<string | null, Listed[]>();
+  for (const each of listed) {
+    if (!childrenOf.get(each.parent)?.push(each)) childrenOf.set(each.parent, [each]);
+  }
+  const family = (root: Listed): Listed[] => [root, ...(childrenOf.get(root.id) ?? []).flatMap(family)];
+  const sessions = focus ? listed.filter(({ id }) => id === focus).flatMap(family) : listed;
+  const survey = { read, now, childrenOf, room: focus ? Number.POSITIVE_INFINITY : MOST.idleChildren };
+
+  // A task that is followed up runs while its batch is done, and so heads a tree of its own.
+  const finished = newestFirst(tops(sessions).filter((each) => !isActive(each)));
+  const unsettled = finished.filter(({ standing, landing }) => standing === "escalate" || landing === "due");
+  const shown = newestFirst([...new Set([...unsettled.slice(0, MOST.finished), ...finished.slice(0, MOST.finished)])]);
+  const asking = newestFirst(sessions.filter(({ asks }) => asks));
+  return {
+    running: tops(sessions.filter(isActive)).flatMap((each) => branchOf(each, survey)),
+    questions: asking.slice(0, MOST.questions).flatMap(({ id }) => questionOf(read(id))),
+    finished: shown.flatMap((each) => branchOf(each, survey)),
+    omitted: { questions: Math.max(0, asking.length - MOST.questions), finished: finished.length - shown.length },
+  };
+}
+
+function isActive({ standing }: Listed): boolean {
+  return standing === "running" || standing === "queued";
+}
+
+/** Those whose parent is not among them. */
+function tops(sessions: Listed[]): Listed[] {
+  const ids = new Set(sessions.map(({ id }) => id));
+  return sessions.filter(({ parent }) => parent === null || !ids.has(parent));
+}
+
+function newestFirst(sessions: Listed[]): Listed[] {
+  return sessions.toSorted((one, other) => (one.updatedAt < other.updatedAt ? 1 : -1));
+}
+
+function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey): Branch[] {
+  const { read, now, childrenOf, room } = survey;
+  const session = read(id);
+  if (!session) return [];
+  const children = childrenOf.get(id) ?? [];
+  const urgent = URGENCY.flatMap((wanted) => children.filter((child) => child.standing === wanted));
+  const hidden = new Set(urgent.filter((child) => child.standing !== "running").slice(room));
+  const omitted: Branch["omitted"] = {};
+  for (const child of hidden) omitted[child.standing] = (omitted[child.standing] ?? 0) + 1;
+  const progress = progressOf(session, read, now);
+  const judges = judgesOf(session, now);
+  const reason = standing === "reject" || standing === "escalate" ? session.ruling?.reasons[0] : undefined;
+  return [
+    {
+      ...progress,
+      tool: tool || null,
+      action: judges.some(({ verdict }) => !verdict) || children.some(isActive) ? ownAction(session) : progress.action,
+      title,
+      standing,
+      landing: landing ?? null,
+      reason: reason ? head(oneLine(`${reason.code}: ${reason.message}`), 300) : null,
+      judges,
+      children: children.filter((child) => !hidden.has(child)).flatMap((child) => branchOf(child, survey)),
+      omitted,
+    },
+  ];
+}
+
+function isAuthor({ job }: { job: string }): boolean {
+  return job === "work" || job === "plan";
+}
+
+/** Judges and children tell of theirs in their own rows. */
+function ownAction(session: Session): string | null {
+  const author = runningAgents(session).find(isAuthor);
+  return readActivities(session).find(({ log }) => log === author?.log)?.action ?? null;
+}
+
+function judgesOf(session: Session, now: number): Judge[] {
+  const since = (time: string): number => Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
+  const given = viewSession(session).reviews.map(({ tool, verdict }) => {
+    const idle = { action: null, cost_usd: null, seconds: null, quiet_seconds: null };
+    return { job: "review", tool: oneLine(tool), verdict, ...idle };
+  });
+  const activities = readActivities(session);
+  const judging = runningAgents(session)
+    .filter((agent) => !isAuthor(agent))
+    .map(({ job, tool, log, startedAt }) => {
+      const { action = null, usage, heardAt = startedAt } = activities.find((each) => each.log === log) ?? {};
+      const times = { seconds: since(startedAt), quiet_seconds: since(heardAt) };
+      return { job, tool: oneLine(tool), verdict: null, action, cost_usd: usage?.cost_usd ?? null, ...times };
+    });
+  return [...given, ...judging];
+}
+
+function questionOf(session: Session | undefined): Question[] {
+  if (!session) return [];
+  const { title, questions, next } = viewSession(session);
+  return [{ session: session.id, title, questions, next }];
+}

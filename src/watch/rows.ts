@@ -1,0 +1,92 @@
+// A board's trees as rows of cells, before any width is known.
+import { describeTally, type Tally } from "../session/progress.ts";
+import { clock, dollars } from "../system/figures.ts";
+import type { Branch, Judge } from "./board.ts";
+import type { Colour } from "./style.ts";
+
+export interface Row {
+  /** The tree's lines before the name, and before the lines that go with this row. */
+  twig: string;
+  stem: string;
+  name: string;
+  state: string;
+  colour?: Colour;
+  tool: string;
+  time: string;
+  quiet: string;
+  cost: string;
+  title: string;
+  tasks?: Tally | null;
+  /** What it is doing, or why it was not approved. */
+  detail?: string | null;
+}
+
+type Item = (twig: string, stem: string) => Row[];
+
+const COLOURS: Record<string, Colour> = {
+  running: "cyan",
+  queued: "dim",
+  approve: "green",
+  reject: "red",
+  escalate: "yellow",
+  CLEAN: "green",
+  HAS_ISSUES: "red",
+};
+
+const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "" };
+
+export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
+  const { session, kind, standing, tasks, title } = branch;
+  const items: Item[] = [
+    ...branch.children.map((child): Item => rowsOf.bind(null, child)),
+    ...omittedItem(branch),
+    ...branch.judges.map((judge): Item => judgeRows.bind(null, judge)),
+  ];
+  const own: Row = {
+    twig,
+    stem: stem + (items.length > 0 ? "│ " : "  "),
+    name: session,
+    state: stateOf(branch),
+    colour: COLOURS[standing],
+    tool: branch.tool ?? "",
+    ...figures({ ...branch, quiet_seconds: standing === "running" ? branch.quiet_seconds : null }),
+    title: kind === "run" || title.toLowerCase().startsWith(kind) ? title : `${kind}: ${title}`,
+    tasks,
+    detail: tasks ? describeTally(tasks) : (branch.action ?? branch.reason),
+  };
+  const inner = items.flatMap((item, index) =>
+    index === items.length - 1 ? item(`${stem}└ `, `${stem}  `) : item(`${stem}├ `, `${stem}│ `),
+  );
+  return [own, ...inner];
+}
+
+function stateOf({ phase, standing, landing, attempt }: Branch): string {
+  if (phase !== "done") return attempt > 1 ? `${phase} #${attempt}` : phase;
+  return landing === "landed" ? "landed" : standing;
+}
+
+function figures({
+  seconds,
+  quiet_seconds,
+  cost_usd,
+}: Pick<Judge, "seconds" | "quiet_seconds" | "cost_usd">): Pick<Row, "time" | "quiet" | "cost"> {
+  return {
+    time: seconds === null ? "" : clock(seconds),
+    quiet: quiet_seconds === null ? "" : clock(quiet_seconds),
+    cost: cost_usd === null ? "" : dollars(cost_usd),
+  };
+}
+
+function judgeRows(judge: Judge, twig: string, stem: string): Row[] {
+  const { job, tool, verdict, action } = judge;
+  const [name, doing] = job === "debate" ? ["debater", "debating"] : ["reviewer", "reviewing"];
+  const state = { state: verdict ?? doing, colour: COLOURS[verdict ?? "running"] };
+  return [{ twig, stem: `${stem}  `, name, ...state, tool, ...figures(judge), title: "", detail: action }];
+}
+
+function omittedItem({ omitted }: Branch): Item[] {
+  const counts = Object.entries(omitted);
+  const total = counts.reduce((sum, [, amount]) => sum + amount, 0);
+  const title = counts.map(([standing, amount]) => `${amount} ${standing}`).join(", ");
+  return total === 0 ? [] : [(twig, stem) => [{ ...BLANK, twig, stem: `${stem}  `, name: `${total} more`, title }]];
+}
