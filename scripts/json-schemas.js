@@ -4,10 +4,17 @@ import { configSchema } from "../src/contracts/config.ts";
 import { DURATION } from "../src/contracts/duration.ts";
 import { MAX_SECONDS } from "../src/contracts/limits.ts";
 import { packetSchema } from "../src/contracts/packet/toml.ts";
+import { receiptSchema } from "../src/contracts/receipt.ts";
 import { reportSchema } from "../src/contracts/report.ts";
 import { sessionJsonSchema } from "../src/contracts/session-json.ts";
 
-export const SCHEMAS = { report: reportSchema, config: configSchema, session: sessionJsonSchema, packet: packetSchema };
+export const SCHEMAS = {
+  report: reportSchema,
+  config: configSchema,
+  session: sessionJsonSchema,
+  receipt: receiptSchema,
+  packet: packetSchema,
+};
 
 const NOT_BLANK = { type: "string", pattern: "\\S" };
 
@@ -27,6 +34,7 @@ const REFINEMENTS = {
   },
   "config.run.copy.items": { not: { pattern: String.raw`^[/~]|(^|/)(\.\.|\.git)(/|$)|^\./?$` } },
   "config.sandbox.writable.items": { pattern: "^~?/|^~$" },
+  "config.receipt.key": { pattern: "^~?/|^~$" },
 };
 
 export function jsonSchema(name) {

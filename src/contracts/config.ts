@@ -5,6 +5,7 @@ import { roleSchema, signalsSchema } from "./roles.ts";
 
 const word = z.string().min(1);
 const words = z.array(word);
+const absolute = word.refine((file) => /^~?\/|^~$/.test(file), "must start with / or ~/");
 const positive = z.int().positive();
 
 const choiceSchema = z.strictObject({ tool: word, model: word.optional(), effort: word.optional() });
@@ -65,7 +66,7 @@ const reviewSchema = z.strictObject({
 
 const sandboxSchema = z.strictObject({
   enabled: z.boolean().default(true),
-  writable: z.array(word.refine((file) => /^~?\/|^~$/.test(file), "must start with / or ~/")).default([]),
+  writable: z.array(absolute).default([]),
   allow: words.default([]).describe("Paths and variables to let in"),
 });
 
@@ -78,6 +79,10 @@ export const configSchema = z
     roles: z.record(z.string(), roleSchema).default({}),
     signals: signalsSchema.prefault({}),
     sandbox: sandboxSchema.prefault({}).describe("In the user's config only"),
+    receipt: z
+      .strictObject({ key: absolute.optional().describe("The signing key's PEM file") })
+      .prefault({})
+      .describe("In the user's config only"),
     verify: z.strictObject({ keys: words.default([]), overrides: z.boolean().default(false) }).prefault({}),
   })
   .meta({ title: "Configuration", description: "csa.toml, and the user's config.toml" });

@@ -7,6 +7,8 @@ export interface Change {
   removed: number;
   /** Files whose lines cannot be counted. */
   binary: string[];
+  /** What a receipt binds. Absent if nothing changed, and in records from before there were receipts. */
+  digest?: string;
 }
 
 /** One commit on top of the base, in the caller's repository. */

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf, UserError } from "../system/errors.ts";
-import { ifThere } from "../system/files.ts";
+import { ifThere, isWithin, realPath } from "../system/files.ts";
 import { reachesFar } from "../system/secrets.ts";
-import { userConfigFile } from "../system/state.ts";
+import { expandHome, userConfigFile } from "../system/state.ts";
 import { parseToml } from "../system/toml.ts";
 import { type Config, configSchema } from "./config.ts";
 import { validate } from "./validate.ts";
@@ -24,7 +24,26 @@ export function readConfig(root: string): Config {
       `Move it to ${userConfigFile()}.`,
     );
   }
-  return configSchema.parse(override(user, project));
+  if ("receipt" in project) {
+    throw new UserError(
+      `${projectFile} has a [receipt] table, and a repository cannot choose your signing key.`,
+      `Move it to ${userConfigFile()}.`,
+    );
+  }
+  const config = configSchema.parse(override(user, project));
+  const { key } = config.receipt;
+  if (key && isWithin(root, realPath(expandHome(key)))) {
+    throw new UserError(
+      `The signing key ${key} lies in the repository, whose files agents get.`,
+      `Move it out, and change \`key\` under [receipt] in ${userConfigFile()}.`,
+    );
+  }
+  return config;
+}
+
+/** The user's config, overridden by settings from elsewhere than the checkout. */
+export function readUserConfig(over: Table = {}): Config {
+  return configSchema.parse(override(readTable(userConfigFile()), over));
 }
 
 function looseningTool({ tools }: Config): string | undefined {

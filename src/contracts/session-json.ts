@@ -61,6 +61,7 @@ export const sessionJsonSchema = z
     artifacts: texts.describe("Paths, never content"),
     notes: texts,
     result_path: z.string().describe("The runner's result.toml, there once the session is done"),
+    receipt_path: z.string().nullable().describe("The signed receipt. Null until done, or if the key cannot be used"),
     next: z.string().describe("The command to run next"),
   })
   .meta({ title: "Session", description: "What --json prints for a session" });

@@ -65,7 +65,7 @@ export type Event =
   | { type: "approved"; ruling: Decided }
   | { type: "landing"; move: Move }
   | { type: "landed"; as: "commit" | "edits"; commit: string }
-  | { type: "closed"; ruling: Decided };
+  | { type: "closed"; ruling: Decided; signed?: boolean };
 
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 

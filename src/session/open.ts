@@ -7,7 +7,7 @@ import { mapStrings } from "../system/json.ts";
 import { conceal, redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { type EventOf, RECORD_VERSION } from "./events.ts";
-import { recordFile, resultFile, sessionPath } from "./paths.ts";
+import { receiptFile, recordFile, resultFile, sessionPath } from "./paths.ts";
 import { Recorder } from "./record.ts";
 
 /** No vowels, so that an id never spells a word. */
@@ -28,7 +28,9 @@ export function recordDispatch(
   if (!record)
     return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title: titleOf(text) }, dispatched);
   // The earlier result must not be taken for this one's.
-  record.append(dispatched, () => fs.rmSync(resultFile(id), { force: true }));
+  record.append(dispatched, () => {
+    for (const file of [resultFile(id), receiptFile(id)]) fs.rmSync(file, { force: true });
+  });
   return record;
 }
 

@@ -15,6 +15,10 @@ export function resultFile(id: string): string {
   return sessionPath(id, "result.toml");
 }
 
+export function receiptFile(id: string): string {
+  return sessionPath(id, "receipt.json");
+}
+
 /** The author's `CSA_SESSION_DIR`, which it can write. */
 export function authorDir(id: string, ...parts: string[]): string {
   return sessionPath(id, "author", ...parts);

@@ -64,6 +64,8 @@ interface Round {
   move: Move | undefined;
   landed: Pick<EventOf<"landed">, "as" | "commit"> | undefined;
   ruling: Decided | undefined;
+  /** Whether the ruling has a receipt. */
+  signed: boolean;
 }
 
 export interface Message {
@@ -205,6 +207,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       return {
         state: "done",
         ruling: event.ruling,
+        signed: event.signed === true,
         ...(event.ruling.decision === "reject" && { approval: undefined }),
       };
   }
@@ -229,6 +232,7 @@ function round({ kind = "run", supervisor, confinement, task, carried }: EventOf
     move: undefined,
     landed: undefined,
     ruling: undefined,
+    signed: false,
   };
 }
 

@@ -17,6 +17,7 @@ import { Budget } from "./budget.ts";
 import type { Decided } from "./events.ts";
 import { Live } from "./live.ts";
 import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
+import { writeReceipt } from "./receipt.ts";
 import { type Recorder, readSession } from "./record.ts";
 import { writeResult } from "./result.ts";
 
@@ -92,12 +93,13 @@ export async function takeTurn(
 }
 
 export function close(record: Recorder, ruling: Decided): void {
+  const end = (): void => record.append({ type: "closed", ruling, signed: writeReceipt(record, ruling) }, writeResult);
   try {
-    record.append({ type: "closed", ruling }, writeResult);
+    end();
   } catch (error) {
     if (!isDiskFull(error)) throw error;
     releaseHeadroom();
-    record.append({ type: "closed", ruling }, writeResult);
+    end();
   }
 }
 

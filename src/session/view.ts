@@ -1,7 +1,7 @@
 import type { SessionJson } from "../contracts/session-json.ts";
 import { head, printable } from "../system/text.ts";
 import { nextCommand } from "./next.ts";
-import { resultFile } from "./paths.ts";
+import { receiptFile, resultFile } from "./paths.ts";
 import { hasChange, type Session } from "./session.ts";
 
 const MAX_TEXT_BYTES = 4000;
@@ -61,6 +61,7 @@ export function viewSession(session: Session): SessionJson {
     artifacts: session.artifacts,
     notes: session.notes,
     result_path: resultFile(id),
+    receipt_path: ruling && session.signed ? receiptFile(id) : null,
     next: nextCommand(session),
   };
 }

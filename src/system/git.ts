@@ -15,6 +15,9 @@ export interface Checkout {
   settings?: readonly string[];
   /** Marks the process, so that it can be found if it outlives the supervisor. */
   owner?: string;
+  env?: Record<string, string>;
+  /** Gives one character for each byte of output, for paths and sizes that have to be exact. */
+  encoding?: "latin1";
 }
 
 export interface GitResult {
@@ -55,11 +58,13 @@ export async function tryGit(at: Checkout, args: readonly string[], input?: stri
       env: {
         ...inherited,
         ...place,
+        ...at.env,
         LC_ALL: "C",
         GIT_TERMINAL_PROMPT: "0",
         ...(at.owner && { [OWNER_VARIABLE]: at.owner }),
       },
       extendEnv: false,
+      encoding: at.encoding ?? "utf8",
       ...(input === undefined ? { stdin: "ignore" } : { input }),
       reject: false,
       // Killed along with the supervisor's group, it would leave its lock files behind.

@@ -88,9 +88,10 @@ function aloneRules({ repository }: Site): Rule[] {
 }
 
 function secretRules({ repository, config }: Site, grant: Grant, variables: string[]): Rule[] {
-  const keys = statePath("keys");
-  fs.mkdirSync(keys, { recursive: true });
-  if (grant.credentials) return rules([keys], "none");
+  // The folder, since the default key may be made while this runs.
+  fs.mkdirSync(statePath("keys"), { recursive: true });
+  const keys = rules([statePath("keys"), ...(config.receipt?.key ? [expandHome(config.receipt.key)] : [])], "none");
+  if (grant.credentials) return keys;
   const named = config.sandbox.allow.map(expandHome).filter((entry) => path.isAbsolute(entry));
   const allowed = [...named, ...variables.flatMap(pathsIn), ...(grant.login?.files ?? [])].map(realPath);
   const logins = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).credentials);
@@ -100,7 +101,7 @@ function secretRules({ repository, config }: Site, grant: Grant, variables: stri
     .filter((file) => !allowed.some((allow) => isWithin(allow, file)));
   const letIn = allowed.filter((allow) => hidden.some((file) => isWithin(file, allow)));
   const covered = hidden.map((file): Rule => ({ path: file, access: "none", standIn: withoutLogin(file) }));
-  return [...rules(letIn, "read"), ...covered, ...rules([keys], "none")];
+  return [...rules(letIn, "read"), ...covered, ...keys];
 }
 
 function rules(paths: readonly string[], access: Rule["access"]): Rule[] {

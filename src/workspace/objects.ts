@@ -2,13 +2,17 @@
 import type { Change, Work } from "../contracts/evidence.ts";
 import { ToolError } from "../system/errors.ts";
 import { type Checkout, entries, git, tryGit } from "../system/git.ts";
+import { digestRawDiff } from "./raw-diff.ts";
 
-const DIFF = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
+export const DIFF = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
 
 export async function measureChange(at: Checkout, from: string, to: string): Promise<Change> {
   const change: Change = { files: [], added: 0, removed: 0, binary: [] };
   if (from === to) return change;
-  const fields = entries(await git(at, [...DIFF, "--find-renames", "--numstat", "-z", from, to]));
+  const args = [...DIFF, "--find-renames", "--raw", "--numstat", "-z", from, to];
+  const output = entries(await git({ ...at, encoding: "latin1" }, args));
+  const { digest, end } = digestRawDiff(output);
+  const fields = output.slice(end).map((field) => Buffer.from(field, "latin1").toString());
   for (let index = 0; index < fields.length; index++) {
     const [added, removed, ...name] = (fields[index] ?? "").split("\t");
     // A rename has no name of its own, and its two paths follow.
@@ -19,7 +23,7 @@ export async function measureChange(at: Checkout, from: string, to: string): Pro
     change.removed += Number(removed) || 0;
   }
   change.files.sort();
-  return change;
+  return { ...change, digest };
 }
 
 /** `filter` is git's: A for added, D for deleted, a lower-case letter for all but those. */

@@ -1,0 +1,137 @@
+// Receipts are files in the commits of one ref. A file is named after what it binds and its own digest, so that
+// finding one reads no other, and two people's stores merge by union.
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_RECEIPT_BYTES } from "../contracts/receipt.ts";
+import { sha256 } from "../system/digest.ts";
+import { ToolError } from "../system/errors.ts";
+import { type Checkout, entries, type GitResult, git, tryGit } from "../system/git.ts";
+import { type Repository, setting } from "../workspace/repository.ts";
+import type { Signed } from "./envelope.ts";
+
+export const RECEIPTS_REF = "refs/notes/csa";
+
+/** Where a remote's receipts are fetched to, so that no fetch can replace receipts that are not pushed yet. */
+export const FETCHED_REF = "refs/notes/csa-fetched";
+
+/** What a file's name says. Anyone can write a name, so it only tells which files are worth opening. */
+export interface Entry {
+  blob: string;
+  bytes: number;
+  base: string;
+  result: string;
+  change: string;
+}
+
+const FILE = /^\d+ blob (\w+) +(\d+)\treceipts\/\w\w\/(\w+)-(\w+)-(\w+)-\w+\.json$/;
+const CHANGE_DIGITS = 16;
+const BATCH_BYTES = 32 * 1024 * 1024;
+const MOST_TRIES = 20;
+
+/** A change's digest as a name has it. */
+export function shortChange(digest: string | null): string {
+  return digest?.slice(0, CHANGE_DIGITS) ?? "none";
+}
+
+/** Adds any number of receipts in one commit. */
+export async function storeReceipts(repository: Repository, signed: readonly Signed[]): Promise<void> {
+  if (signed.length === 0) return;
+  const files = signed.map(({ receipt: { base_tree, result_tree, change }, envelope }) => {
+    const name = [base_tree, result_tree, shortChange(change.digest), sha256(envelope).slice(0, 12)].join("-");
+    return `M 100644 inline receipts/${result_tree.slice(0, 2)}/${name}.json\n${data(envelope)}`;
+  });
+  await advance(repository, (tip) => commit(repository, "Add receipts", [tip], files));
+}
+
+/** Makes the store a descendant of this commit of another's, with the files of both. */
+export function mergeReceipts(repository: Repository, theirs: string): Promise<void> {
+  return advance(repository, async (tip) => {
+    const list = async (store: string): Promise<string[]> =>
+      entries(await git(repository, ["ls-tree", "-r", "-z", "--full-tree", "-l", store]));
+    const [ours, known] = await Promise.all([tip ? list(tip) : [], list(theirs).then((lines) => new Set(lines))]);
+    const files = ours
+      .filter((line) => FILE.test(line) && !known.has(line))
+      .map((line) => line.replace(/^\d+ blob (\w+) +\d+\t(.*)/, "M 100644 $1 $2\n"));
+    if (files.length > 0) return commit(repository, "Merge receipts", [theirs, tip], files);
+    return tryGit(repository, ["update-ref", RECEIPTS_REF, theirs, tip ?? ""]);
+  });
+}
+
+/** The files of this clone's store and of those that were fetched beside it, or undefined if there is no store. */
+export async function listReceipts(at: Checkout): Promise<Entry[] | undefined> {
+  const tips = await git(at, ["for-each-ref", "--format=%(objectname)", RECEIPTS_REF, `${RECEIPTS_REF}-*`]);
+  if (!tips) return undefined;
+  const listings = await Promise.all(
+    [...new Set(tips.split("\n"))].map((tip) => git(at, ["ls-tree", "-r", "-z", "--full-tree", "-l", tip])),
+  );
+  return [...new Set(listings.flatMap(entries))].flatMap((line) => {
+    const [, blob, bytes, base = "", result = "", change = ""] = FILE.exec(line) ?? [];
+    return blob ? [{ blob, bytes: Number(bytes), base, result, change }] : [];
+  });
+}
+
+/** Gives each file's text, a batch at a time. One that is too large is not read, and has none. */
+export async function* readReceipts(at: Checkout, wanted: Iterable<Entry>): AsyncGenerator<[Entry, string?]> {
+  const batches: Entry[][] = [];
+  let room = 0;
+  for (const entry of wanted) {
+    if (entry.bytes > MAX_RECEIPT_BYTES) {
+      yield [entry];
+      continue;
+    }
+    if (entry.bytes >= room) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    room -= entry.bytes;
+    batches.at(-1)?.push(entry);
+  }
+  for (const batch of batches) {
+    const ids = batch.map(({ blob }) => `${blob}\n`).join("");
+    const output = await git({ ...at, encoding: "latin1" }, ["cat-file", "--batch"], ids);
+    let offset = 0;
+    for (const entry of batch) {
+      const start = output.indexOf("\n", offset) + 1;
+      offset = start + entry.bytes + 1;
+      yield [entry, output.slice(start, offset - 1)];
+    }
+  }
+}
+
+export async function storeTip(at: Checkout, ref = RECEIPTS_REF): Promise<string | undefined> {
+  return (await tryGit(at, ["rev-parse", "--quiet", "--verify", `${ref}^{commit}`])).stdout || undefined;
+}
+
+/** Git moves the ref only from the tip that was read, so whoever loses a race tries again on the winner's. */
+async function advance(at: Checkout, step: (tip?: string) => Promise<GitResult>): Promise<void> {
+  let tip = await storeTip(at);
+  for (let tries = 1; ; tries++) {
+    const { exitCode, stderr } = await step(tip);
+    if (exitCode === 0) return;
+    await sleep(Math.random() * 10 * tries);
+    const before = tip;
+    tip = await storeTip(at);
+    if (tip === before || tries === MOST_TRIES) throw new ToolError(`${RECEIPTS_REF} cannot be written: ${stderr}`);
+  }
+}
+
+/** One process writes the blobs, trees, commit and ref. */
+function commit(
+  repository: Repository,
+  message: string,
+  [from, merged]: (string | undefined)[],
+  files: string[],
+): Promise<GitResult> {
+  const [name, email] = ["user.name", "user.email"].map((key) => setting(repository, key)?.replace(/[<>\n]/g, ""));
+  const stream = [
+    `commit ${RECEIPTS_REF}\ncommitter ${name || "csa-runner"} <${email ?? ""}> now\n${data(message)}`,
+    from ? `from ${from}\n` : "",
+    merged ? `merge ${merged}\n` : "",
+    ...files,
+    "done\n",
+  ];
+  return tryGit(repository, ["fast-import", "--quiet", "--done", "--date-format=now"], stream.join(""));
+}
+
+function data(text: string): string {
+  return `data ${Buffer.byteLength(text)}\n${text}\n`;
+}

@@ -1,0 +1,145 @@
+// What a session's record shows, as a signed receipt.
+import fs from "node:fs";
+import type { CheckResult, Evidence } from "../contracts/evidence.ts";
+import type { CommandCriterion, Criterion } from "../contracts/packet/types.ts";
+import type { ReceiptCheck } from "../contracts/receipt.ts";
+import { type Signed, seal } from "../receipt/envelope.ts";
+import { signingKey } from "../receipt/key.ts";
+import { publishable } from "../receipt/publishable.ts";
+import { storeReceipts } from "../receipt/store.ts";
+import { sha256 } from "../system/digest.ts";
+import { explain, messageOf } from "../system/errors.ts";
+import { readText, writeWhole } from "../system/files.ts";
+import { redact, reveal } from "../system/secrets.ts";
+import { measureChange } from "../workspace/objects.ts";
+import type { Repository } from "../workspace/repository.ts";
+import type { Decided } from "./events.ts";
+import { receiptFile, sessionPath } from "./paths.ts";
+import type { Recorder } from "./record.ts";
+import type { Session } from "./session.ts";
+
+/** A session's change on one base, with what was measured on exactly the tree that results. */
+export interface Attested {
+  session: Session;
+  baseTree: string;
+  evidence: Evidence | undefined;
+}
+
+export function signReceipt({ session, baseTree, evidence }: Attested, ruling: Decided): Signed {
+  const { id, parent, kind, depth, choice, attempts, accepted } = session;
+  const work = evidence?.work ?? session.work;
+  const { files = [], added = 0, removed = 0, digest } = work?.change ?? {};
+  const hooks = evidence?.hooks ?? "skipped";
+  const safe = (text: string): string => publishable(text, session.root).text;
+  return seal(
+    {
+      signed_at: new Date().toISOString(),
+      session: id,
+      parent,
+      kind,
+      depth,
+      decision: ruling.decision,
+      decided_by: ruling.by,
+      reasons: ruling.reasons.map(({ code }) => code),
+      base_tree: baseTree,
+      result_tree: work?.tree ?? baseTree,
+      change: { digest: files.length === 0 ? sha256("") : (digest ?? null), files: files.length, added, removed },
+      in_scope: evidence ? evidence.outOfScope.length === 0 : null,
+      hooks: typeof hooks === "string" ? hooks : "failed",
+      checks: (evidence?.checks ?? []).map((check) => publishCheck(session, check)),
+      reviews: session.reviews
+        .filter(({ tree }) => tree === session.work?.tree)
+        .map(({ tool, family, sameFamily, tree, verdict, findings }) => ({
+          tool: safe(tool),
+          family: safe(family),
+          same_family: sameFamily,
+          tree,
+          verdict,
+          findings: findings.length,
+          findings_digest: sha256(JSON.stringify(findings)),
+        })),
+      author: choice ? { tool: safe(choice.tool), model: choice.model ? safe(choice.model) : null, attempts } : null,
+      confinement: session.confinement,
+      packets: session.messages.map(({ file }) => sha256(readText(sessionPath(id, file)) ?? "")),
+      report: accepted ? sha256(JSON.stringify(accepted.report)) : null,
+    },
+    signingKey(session.task.config),
+  );
+}
+
+/** Writes the receipt of a decision that is about to be recorded. False if there is none, which never costs the decision. */
+export function writeReceipt(record: Recorder, ruling: Decided): boolean {
+  const { session } = record;
+  const file = receiptFile(session.id);
+  // The landing has signed for the base that the work is now on.
+  if (session.kind === "run" && session.landed && fs.existsSync(file)) return true;
+  try {
+    writeWhole(file, signReceipt(asMeasured(session), ruling).envelope);
+    return true;
+  } catch (error) {
+    fs.rmSync(file, { force: true });
+    record.append({ type: "noted", note: noReceipt(error) });
+    return false;
+  }
+}
+
+/**
+ * Signs and stores, in one go, the receipts of approved work: a landing's, before its move, or a check's.
+ * Returns a note for the brief if that fails, since the work is no worse for it.
+ */
+export async function storeApprovals(
+  repository: Repository,
+  approved: readonly Attested[],
+): Promise<string | undefined> {
+  try {
+    const signed: Signed[] = [];
+    for (const { session, baseTree, evidence } of approved) {
+      if (!session.approval || !evidence || session.depth > 1) continue;
+      const { work } = evidence;
+      const asDispatched = baseTree === session.task.start.baseTree && work.change.digest !== undefined;
+      const change = asDispatched ? work.change : await measureChange(repository, baseTree, work.tree);
+      const attested = { session, baseTree, evidence: { ...evidence, work: { ...work, change } } };
+      signed.push(signReceipt(attested, session.approval));
+    }
+    await storeReceipts(repository, signed);
+    for (const { receipt, envelope } of signed) writeWhole(receiptFile(receipt.session), envelope);
+    return undefined;
+  } catch (error) {
+    return noReceipt(error);
+  }
+}
+
+/** The session's change on the base that it was dispatched from. */
+export function asMeasured(session: Session): Attested {
+  return { session, baseTree: session.task.start.baseTree, evidence: session.evidence };
+}
+
+function noReceipt(error: unknown): string {
+  return redact(`It has no receipt. ${messageOf(error).trim()} ${explain(error)?.fix ?? ""}`.trim());
+}
+
+function publishCheck({ task, root }: Session, result: CheckResult): ReceiptCheck {
+  const { text, kind, source, passed, passedOnBase = null, failure } = result;
+  const ofGate: CommandCriterion = { kind: "command", text, command: text, exitCode: 0 };
+  const criterion: Criterion | undefined =
+    source === "gate" ? ofGate : task.doneWhen.find((each) => source === "done_when" && each.text === text);
+  let redacted = false;
+  const safe = (written: string): string => {
+    const published = publishable(written, root);
+    redacted ||= published.redacted;
+    return published.text;
+  };
+  const how: Partial<ReceiptCheck> = {};
+  if (criterion?.kind === "command") {
+    const command = reveal(criterion.command).trim();
+    // A command that DONE WHEN also names runs once, under that name.
+    const gated = criterion.exitCode === 0 && task.config.run.gate.some((gate) => gate.trim() === command);
+    Object.assign(how, { command: safe(criterion.command), exit_code: criterion.exitCode });
+    if (gated) how.gate = sha256(command);
+  } else if (criterion?.kind === "file") {
+    Object.assign(how, { path: safe(criterion.path), expect: criterion.expect });
+    if (criterion.expect === "contains") how.content = safe(criterion.content);
+  }
+  const output = failure === undefined ? undefined : sha256(failure);
+  return { text: safe(text), kind, source, ...how, redacted, passed, passed_on_base: passedOnBase, output };
+}
