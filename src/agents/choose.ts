@@ -40,7 +40,7 @@ export function chooseAuthors(wishes: Wishes, config: Config, root: string, inhe
 }
 
 /** The installed tools that may review, in order: with `auto`, the author's family comes last. */
-export function chooseReviewers(config: Config, root: string, authorFamily: string): Tool[] {
+export function chooseReviewers(config: Config, root: string, authorFamily?: string): Tool[] {
   const { tool } = config.review;
   const names = tool === "auto" ? toolNames(config) : tool === "none" ? [] : [tool];
   return names

@@ -9,6 +9,12 @@ const EXAMPLES: Record<string, string[]> = {
     "csa run --prompt-file task.md --detach",
     'csa run --session k7tq "Round half up, as the tax office does"',
   ],
+  "csa review": [
+    "csa review k7tq",
+    "csa review --branch main --reviewers 2 --mode security",
+    "csa review --diff --fix",
+  ],
+  "csa debate": ['csa debate "Should the queue move to Postgres?"', 'csa debate --session k7tq "Is this plan sound?"'],
   "csa session wait": ["csa session wait k7tq --timeout 300"],
   "csa session result": ["csa session result k7tq --json"],
   "csa session logs": ["csa session logs k7tq --follow"],

@@ -1,11 +1,14 @@
 // The entry point of `csa`. It parses, asks a supervisor, and prints; it loads nothing that does the work.
+
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { explain } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { actions } from "./action.ts";
+import { addDebate } from "./debate.ts";
 import { describeExamples } from "./examples.ts";
 import { printAdvice } from "./print.ts";
+import { addReview } from "./review.ts";
 import { addRun } from "./run.ts";
 import { addSession } from "./session.ts";
 import { addSettle } from "./settle.ts";
@@ -33,7 +36,7 @@ async function main(): Promise<void> {
   const act = actions((code) => {
     process.exitCode = code;
   });
-  for (const add of [addRun, addSession, addSettle, addWatch]) add(program, act);
+  for (const add of [addRun, addReview, addDebate, addSession, addSettle, addWatch]) add(program, act);
 
   try {
     await program.parseAsync();
@@ -44,7 +47,7 @@ async function main(): Promise<void> {
 
 function explainUsage(error: string): string {
   const dashed = /unknown option '-[^']*\s/.test(error) ? "Put -- before a prompt that starts with a dash.\n" : "";
-  const unquoted = /too many arguments for 'run'/.test(error)
+  const unquoted = /too many arguments for '(run|debate)'/.test(error)
     ? "Put the prompt, and each --scope glob, in quotes.\n"
     : "";
   return error.replace(/^error:/, "csa:") + dashed + unquoted;

@@ -3,7 +3,7 @@ import { MAX_PACKET_BYTES } from "../contracts/limits.ts";
 import { hasCode, messageOf, UserError } from "../system/errors.ts";
 
 /** `-` is stdin. */
-export async function readPacketFile(file: string): Promise<string> {
+export async function readPacketFile(file: string, noun = "packet", flag = "--prompt-file"): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
@@ -14,18 +14,18 @@ export async function readPacketFile(file: string): Promise<string> {
     }
   } catch (error) {
     const cause = hasCode(error, "ENOENT") ? "there is no such file" : messageOf(error);
-    throw new UserError(`The packet ${file} cannot be read: ${cause}.`, "Check the path given to --prompt-file.");
+    throw new UserError(`The ${noun} ${file} cannot be read: ${cause}.`, `Check the path given to ${flag}.`);
   }
   if (bytes > MAX_PACKET_BYTES) {
     throw new UserError(
-      "The packet is larger than 4 MiB.",
-      "Put long input into a file, and name that file in the packet.",
+      `The ${noun} is larger than 4 MiB.`,
+      `Put long input into a file, and name that file in the ${noun}.`,
     );
   }
   const text = Buffer.concat(chunks).toString();
   if (text.includes("\0"))
     throw new UserError(
-      `The packet ${file} is not UTF-8 text: it holds NUL bytes, as UTF-16 does.`,
+      `The ${noun} ${file} is not UTF-8 text: it holds NUL bytes, as UTF-16 does.`,
       "Save it as UTF-8.",
     );
   return text;

@@ -17,6 +17,8 @@ export const REASON_CODES = [
   "review_findings",
   "review_unavailable",
   "review_split",
+  "debate_rejected",
+  "debate_unsettled",
   "agent_failed",
   "timeout",
   "budget_exceeded",

@@ -45,6 +45,12 @@ export interface HookFailure {
   preexisting: boolean;
 }
 
+/** How the checks fare with the files of theirs that the change edits or deletes as they were at the base. */
+export interface OriginalChecks {
+  files: string[];
+  failed: { text: string; failure: string }[];
+}
+
 export interface Evidence {
   /** The commit that was checked. Hooks may have reformatted it since the snapshot. */
   work: Work;
@@ -56,6 +62,8 @@ export interface Evidence {
   sensitive: string[];
   /** Changed files that are part of the checks themselves. */
   checkFiles: string[];
+  /** Informs the review, and decides nothing: a task may rightly change a test. */
+  originalChecks?: OriginalChecks;
   /** Changed files that agents take instructions from. */
   instructionFiles: string[];
   /** New links to something that will not land with them. */

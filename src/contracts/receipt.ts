@@ -57,7 +57,7 @@ export const receiptSchema = z
       z.object({
         tool: z.string(),
         family: z.string(),
-        same_family: z.boolean(),
+        same_family: z.boolean().nullable(),
         tree: tree.describe("What the reviewer saw. After a landing on another base, that is not the result tree"),
         verdict: z.enum(["CLEAN", "HAS_ISSUES"]),
         findings: amount,

@@ -3,6 +3,12 @@ import * as z from "zod";
 export const STATUSES = ["success", "partial", "needs_clarification", "error"] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** The gravest first. */
+export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+
+export const STANCES = ["APPROVE", "REVISE", "REJECT"] as const;
+export type Stance = (typeof STANCES)[number];
+
 export const MAX_REPORT_BYTES = 1024 * 1024;
 
 const words = z.string().trim().min(1, "must not be empty");
@@ -17,7 +23,7 @@ function anyCase<const Word extends string>(choices: readonly [Word, ...Word[]])
 }
 
 const findingSchema = z.object({
-  severity: anyCase(["critical", "high", "medium", "low"]).describe("All but low block"),
+  severity: anyCase(SEVERITIES).describe("All but low block"),
   file: z.string().optional(),
   line: amount.optional(),
   summary: words,
@@ -50,6 +56,13 @@ export const reportSchema = z
         reviewer_tool: z.string().optional(),
         verdict: anyCase(["CLEAN", "HAS_ISSUES"]).optional().describe("Counts only in a reviewer's report"),
         findings: z.array(findingSchema).optional(),
+      })
+      .optional(),
+    debate: z
+      .object({
+        verdict: anyCase(STANCES).optional().describe("Counts only in a debater's report"),
+        key_points: z.array(words).optional(),
+        argument: z.string().optional().describe("For the other debater. what_was_done stands in if it is absent"),
       })
       .optional(),
     artifacts: z

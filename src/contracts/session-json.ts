@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DECISIONS, REASON_CODES } from "./decision.ts";
-import { STATUSES } from "./report.ts";
+import { debateJsonSchema, reviewJsonSchema } from "./opinion-json.ts";
+import { SEVERITIES, STATUSES } from "./report.ts";
 import { KINDS } from "./task.ts";
 
 const texts = z.array(z.string());
@@ -9,11 +10,19 @@ const figure = z.number().optional();
 const reviewSchema = z.object({
   tool: z.string(),
   family: z.string(),
-  same_family: z.boolean().describe("Whether the reviewer is of the author's model family"),
+  same_family: z
+    .boolean()
+    .nullable()
+    .describe("Whether the reviewer is of the author's model family, if that is known"),
   tree: z.string(),
   verdict: z.enum(["CLEAN", "HAS_ISSUES"]),
   findings: z.array(
-    z.object({ severity: z.string(), file: z.string().optional(), line: z.int().optional(), summary: z.string() }),
+    z.object({
+      severity: z.enum(SEVERITIES),
+      file: z.string().optional(),
+      line: z.int().optional(),
+      summary: z.string(),
+    }),
   ),
 });
 
@@ -43,6 +52,12 @@ export const sessionJsonSchema = z
         passed_on_base: z.boolean().nullable(),
       }),
     ),
+    original_checks: z
+      .object({ files: texts, failed: texts })
+      .nullable()
+      .describe(
+        "Files of the checks that the change edits or deletes, and the checks that fail with them as they were",
+      ),
     hooks: z.enum(["passed", "failed", "none", "skipped"]),
     changes: z.object({ files: texts, added: z.int(), removed: z.int() }),
     commit: z.string().nullable().describe("The change as one commit in the caller's repository"),
@@ -54,6 +69,8 @@ export const sessionJsonSchema = z
     confinement: z.enum(["bubblewrap", "sandbox-exec", "none"]),
     review_triggers: texts.describe("Why a review was needed"),
     reviews: z.array(reviewSchema).describe("The verdicts on the work as it stands"),
+    review: reviewJsonSchema.optional().describe("For a review, whose `changes` are what it judged"),
+    debate: debateJsonSchema.optional(),
     children: texts,
     usage: z
       .object({ input_tokens: figure, cached_tokens: figure, output_tokens: figure, cost_usd: figure })

@@ -1,62 +1,46 @@
 import type { SessionJson } from "../contracts/session-json.ts";
 import { count, ends, head, oneLine, some } from "../system/text.ts";
+import type { Line, Telling } from "./line.ts";
+import { describeVerdict, tellOfOpinion } from "./opinion-brief.ts";
 
 const BRIEF_BYTES = 1500;
 
-/** A line that is shortened to fit. Where there is not room for all, heavier lines keep more. */
-interface Line {
-  label: string;
-  text: string;
-  weight: number;
-  cut?: typeof head;
-}
-
 /** What the manager reads: at most `BRIEF_BYTES`, with a final line feed. */
 export function brief(session: SessionJson): string {
-  const first = head(headline(session), 200);
+  const telling = tell(session);
+  const first = head(headline(session, telling), 200);
   const last = `Next: ${session.next}`;
-  const lines = (session.state === "done" ? body(session) : []).filter(({ text }) => text !== "");
+  const lines = (session.state === "done" ? telling.lines : []).filter(({ text }) => text !== "");
   const room = BRIEF_BYTES - Buffer.byteLength(`${first}\n${last}\n`);
   return `${[first, ...fit(lines, room), last].join("\n")}\n`;
 }
 
-function headline({
-  session,
-  state,
-  decision,
-  decided_by,
-  landed,
-  landed_as,
-  commit,
-  changes,
-  tool,
-  attempts,
-  usage,
-}: SessionJson): string {
+function tell(session: SessionJson): Telling {
+  return session.kind === "review" || session.kind === "debate" ? tellOfOpinion(session) : tellOfWork(session);
+}
+
+function headline({ session, state, decision, decided_by, usage }: SessionJson, telling: Telling): string {
   const cost = usage.cost_usd === undefined ? [] : [`$${usage.cost_usd.toFixed(2)}`];
   const tokens = (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
-  const facts = [
-    oneLine(tool),
-    count(attempts, "attempt"),
-    ...(tokens > 0 ? [count(tokens, "token")] : []),
-    ...cost,
-  ].join(", ");
+  const facts = [...telling.facts, ...(tokens > 0 ? [count(tokens, "token")] : []), ...cost].join(", ");
   if (!decision) return `${state.toUpperCase()}. Session ${session} (${facts}).`;
+  return `${decision.toUpperCase()}${decided_by === "manager" ? " by the manager" : ""}, ${telling.outcome}. Session ${session} (${facts}).`;
+}
+
+function tellOfWork(session: SessionJson): Telling {
+  const { landed, landed_as, commit, changes, tool, attempts } = session;
   const notLanded = changes.files.length > 0 ? "not landed" : "nothing to land";
-  const landing = landed
-    ? `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}`
-    : notLanded;
-  return `${decision.toUpperCase()}${decided_by === "manager" ? " by the manager" : ""}, ${landing}. Session ${session} (${facts}).`;
+  return {
+    outcome: landed ? `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}` : notLanded,
+    facts: [oneLine(tool), count(attempts, "attempt")],
+    lines: body(session),
+  };
 }
 
 function body(session: SessionJson): Line[] {
   const { reasons, questions, changes, reviews } = session;
   const why = reasons.map(({ code, message }) => `${code}: ${message}`);
   const size = `${count(changes.files.length, "file")}, +${changes.added} -${changes.removed}`;
-  const verdicts = reviews.map(({ verdict, tool, same_family, findings }) => {
-    const found = findings.length > 0 ? `, ${count(findings.length, "finding")}` : "";
-    return `${verdict} by ${tool} (${same_family ? "the author's" : "another"} model family)${found}`;
-  });
   return [
     { label: "Why", text: why.join(" | "), weight: 6, cut: ends },
     { label: "Questions", text: questions.map((question, index) => `(${index + 1}) ${question}`).join(" "), weight: 8 },
@@ -65,7 +49,8 @@ function body(session: SessionJson): Line[] {
     { label: "Risks", text: session.risks.join("; "), weight: 2 },
     { label: "Change", text: changes.files.length > 0 ? `${size}: ${some(changes.files)}` : "", weight: 1 },
     { label: "Checks", text: checks(session), weight: 2 },
-    { label: "Review", text: verdicts.join("; "), weight: 2 },
+    { label: "Edited checks", text: editedChecks(session), weight: 4 },
+    { label: "Review", text: reviews.map(describeVerdict).join("; "), weight: 2 },
     { label: "Artifacts", text: some(session.artifacts, 3), weight: 3 },
     { label: "Notes", text: session.notes.join(" "), weight: 2 },
     { label: "Result", text: session.result_path, weight: 4 },
@@ -82,6 +67,13 @@ function checks(session: SessionJson): string {
     session.hooks === "passed" ? "Hooks passed." : "",
     session.confinement === "none" ? "Ran unconfined." : "",
   ].join(" ");
+}
+
+function editedChecks({ original_checks: original }: SessionJson): string {
+  if (!original) return "";
+  const files = some(original.files, 3);
+  if (original.failed.length === 0) return `It also passes without its edits to ${files}.`;
+  return `It passes only with its own edits to ${files}. Without them, this fails: ${some(original.failed, 3)}`;
 }
 
 /** Shares the room out by weight. What a short line leaves over goes to the longer ones. */

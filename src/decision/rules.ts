@@ -1,9 +1,10 @@
 import type { Reason } from "../contracts/decision.ts";
 import type { Report } from "../contracts/report.ts";
-import { blocks, describeFinding, type Review } from "../contracts/review.ts";
+import type { Review } from "../contracts/review.ts";
 import { head, oneLine, some } from "../system/text.ts";
 import type { Facts, Outcome } from "./facts.ts";
 import { faults, obstacles } from "./failures.ts";
+import { blockingFindings, disagreement } from "./verdicts.ts";
 
 interface Rule {
   outcome: "retry" | "escalate";
@@ -23,8 +24,8 @@ const RULES: Rule[] = [
   },
   { outcome: "retry", when: ({ evidence }) => (evidence ? faults(evidence) : []) },
   { outcome: "escalate", when: ({ evidence }) => (evidence ? obstacles(evidence) : []) },
-  { outcome: "escalate", when: splitReviews },
-  { outcome: "retry", when: (facts) => verdicts(facts).flatMap(blockingFindings) },
+  { outcome: "escalate", when: (facts) => disagreement(verdicts(facts)) },
+  { outcome: "retry", when: (facts) => blockingFindings(verdicts(facts)) },
   { outcome: "escalate", when: missingVerdict },
 ];
 
@@ -68,18 +69,6 @@ function unfinished({ result, report, clarification }: Report): Reason[] {
 /** A verdict speaks for one exact tree. */
 function verdicts({ reviews, evidence }: Facts): Review[] {
   return reviews.filter(({ tree }) => tree === evidence?.work.tree);
-}
-
-function splitReviews(facts: Facts): Reason[] {
-  const sides = verdicts(facts).map((review) => ({ tool: review.tool, blocked: review.findings.some(blocks) }));
-  if (new Set(sides.map(({ blocked }) => blocked)).size < 2) return [];
-  const told = sides.map(({ tool, blocked }) => `${tool} ${blocked ? "blocks" : "clears"} it`);
-  return [{ code: "review_split", message: `The reviewers disagree: ${told.join(", ")}.` }];
-}
-
-function blockingFindings({ findings }: Review): Reason[] {
-  const lines = findings.filter(blocks).map(describeFinding);
-  return lines.length > 0 ? [{ code: "review_findings", message: head(lines.join("\n"), 30_000) }] : [];
 }
 
 function missingVerdict(facts: Facts): Reason[] {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import type { Cleaned } from "../contracts/request.ts";
 import { forgetRemovedSessions } from "../session/kept.ts";
 import { dropIndex } from "../session/listing.ts";
+import { isOpinion } from "../session/opinion.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
 import { readSession, readSessions } from "../session/record.ts";
 import { isDiscarded, type Session } from "../session/session.ts";
@@ -44,6 +45,7 @@ export async function clean(days: number): Promise<Cleaned> {
 function holdsWork(session: Session): boolean {
   const { landed, artifacts, everChanged, setAside } = session;
   if (reservedSlot(session)) return true;
+  if (isOpinion(session)) return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }
 

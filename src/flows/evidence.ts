@@ -5,6 +5,7 @@ import type { Baseline } from "../evidence/baseline.ts";
 import { namesArtifact } from "../evidence/check.ts";
 import { falseClaims } from "../evidence/claims.ts";
 import { measure, type Subject } from "../evidence/measure.ts";
+import { runOriginalChecks } from "../evidence/original-checks.ts";
 import { authorDir } from "../session/paths.ts";
 import { CARRY_ON, managerMessages } from "../session/prompts.ts";
 import type { Session } from "../session/session.ts";
@@ -34,7 +35,8 @@ export async function gatherEvidence(
     isSaved: async (file) =>
       (await tryGit(site.repository, ["cat-file", "-e", `${work.commit}:${file}`])).exitCode === 0,
   });
-  const evidence = { ...measured, falseClaims: claims };
+  const evidence: Evidence = { ...measured, falseClaims: claims };
+  evidence.originalChecks = await runOriginalChecks(site, subject, evidence);
   const followUpIgnored = ignoresFollowUp(record.session, evidence.work);
   if (followUpIgnored) record.append({ type: "noted", note: "The follow-up changed nothing." });
   const triggers = reviewTriggers({

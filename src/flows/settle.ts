@@ -1,9 +1,11 @@
 // What the manager does with a finished session: `csa land` and `csa decide`.
+
 import type { Reason } from "../contracts/decision.ts";
 import type { Admitted, RequestOf } from "../contracts/request.ts";
 import { failures } from "../decision/failures.ts";
 import { measure } from "../evidence/measure.ts";
 import type { Decided } from "../session/events.ts";
+import { isOpinion } from "../session/opinion.ts";
 import { Recorder } from "../session/record.ts";
 import { awaitsLanding, hasChange, type Session } from "../session/session.ts";
 import { claim, close, type Turn, takeTurn } from "../session/turn.ts";
@@ -17,6 +19,7 @@ import { reservedSlot, unreserve } from "../workspace/pool.ts";
 import { reopenRepository } from "../workspace/repository.ts";
 import { recordEvidence, subjectOf } from "./evidence.ts";
 import { landApproved } from "./land/land.ts";
+import { nothingToLand, settleOpinion } from "./review/settle.ts";
 import { rescue } from "./save.ts";
 import { shutdown, supervise } from "./supervise.ts";
 
@@ -24,6 +27,7 @@ type Body = (turn: Turn) => Promise<Decided>;
 
 export function land(id: string): Promise<Admitted> {
   return resume(id, "land", ({ session }) => {
+    if (isOpinion(session)) throw nothingToLand(session);
     requireLayer1(session);
     if (!session.approval) {
       const state = `${session.ruling?.decision} (${session.ruling?.reasons[0]?.code})`;
@@ -42,6 +46,7 @@ export function decideAsManager({ session: id, decision, reason }: RequestOf<"de
   const stated: Reason = { code: "manager_decision", message: oneLine(redact(reason)) };
   return resume(id, "decide", (record) => {
     const { session } = record;
+    if (isOpinion(session)) return settleOpinion(record, decision, stated);
     if (decision === "approve") {
       requireLayer1(session);
       if (session.attempts === 0 && !session.work)

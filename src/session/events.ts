@@ -8,6 +8,7 @@ import type { Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import type { AgentEvent } from "./agent-runs.ts";
+import type { OpinionEvent } from "./opinion.ts";
 
 /** Raised when an older release would misread a record. */
 export const RECORD_VERSION = 1;
@@ -60,6 +61,7 @@ export type Event =
   /** A child was approved, and leaves what needs judging to this session's review. */
   | { type: "adopted"; child: string; criteria: string[]; review: boolean }
   | AgentEvent
+  | OpinionEvent
   | { type: "noted"; note: string }
   /** The work may land, whatever becomes of the landing. */
   | { type: "approved"; ruling: Decided }

@@ -1,3 +1,5 @@
+import { isOpinion } from "./opinion.ts";
+import { nextAfterOpinion } from "./opinion-view.ts";
 import { awaitsLanding, isDiscarded, type Session } from "./session.ts";
 
 /** The command that ends the brief. */
@@ -13,6 +15,7 @@ export function nextCommand(session: Session): string {
   ];
   const followUp = [`csa run --session ${id}`, ...(child ? [] : flags.filter(Boolean))].join(" ");
   if (session.state !== "done") return `csa session wait ${id}`;
+  if (isOpinion(session)) return nextAfterOpinion(session);
   if (isDiscarded(session)) return "csa session list";
   if (session.approval && awaitsLanding(session)) return child ? followUp : `csa land ${id}`;
   if (session.ruling?.decision === "approve") return `${followUp} "<any further change>"`;

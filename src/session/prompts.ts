@@ -1,9 +1,15 @@
 import fs from "node:fs";
 import mustache from "mustache";
+import debater from "../../prompts/debater.md?raw";
+import debaterReply from "../../prompts/debater-reply.md?raw";
 import employee from "../../prompts/employee.md?raw";
+import fix from "../../prompts/fix.md?raw";
+import background from "../../prompts/parts/background.md?raw";
+import change from "../../prompts/parts/change.md?raw";
 import failure from "../../prompts/parts/failure.md?raw";
 import followUps from "../../prompts/parts/follow-ups.md?raw";
 import report from "../../prompts/parts/report.md?raw";
+import stance from "../../prompts/parts/stance.md?raw";
 import verdict from "../../prompts/parts/verdict.md?raw";
 import retry from "../../prompts/retry.md?raw";
 import reviewer from "../../prompts/reviewer.md?raw";
@@ -12,8 +18,16 @@ import { reveal } from "../system/secrets.ts";
 import { sessionPath } from "./paths.ts";
 import type { Message, Session } from "./session.ts";
 
-const TEMPLATES = { employee, retry, reviewer, "reviewer-retry": reviewerRetry };
-const PARTS = { failure, "follow-ups": followUps, report, verdict };
+const TEMPLATES = {
+  debater,
+  "debater-reply": debaterReply,
+  fix,
+  employee,
+  retry,
+  reviewer,
+  "reviewer-retry": reviewerRetry,
+};
+const PARTS = { background, change, stance, failure, "follow-ups": followUps, report, verdict };
 
 /** The text of a follow-up that has none. */
 export const CARRY_ON = "Carry on from where the work stopped.";

@@ -2,6 +2,7 @@ import { writeWhole } from "../system/files.ts";
 import { mapStrings } from "../system/json.ts";
 import { oneLine } from "../system/text.ts";
 import { formatToml } from "../system/toml.ts";
+import { opinionTables } from "./opinion-view.ts";
 import { authorDir, resultFile } from "./paths.ts";
 import type { Session } from "./session.ts";
 import { viewSession } from "./view.ts";
@@ -42,6 +43,7 @@ export function writeResult(session: Session): void {
       paths: view.artifacts,
     },
     clarification: clarification && { ...clarification, questions: view.questions },
+    ...opinionTables(view),
     decision: {
       decision: view.decision,
       decided_by: view.decided_by,

@@ -1,4 +1,5 @@
 // A session as its events leave it. Every view of a session derives from this one.
+
 import type { Choice } from "../contracts/config.ts";
 import type { Reason } from "../contracts/decision.ts";
 import type { Evidence, Move, Variables, Work } from "../contracts/evidence.ts";
@@ -10,6 +11,7 @@ import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
+import { type Opinion, opinionEffect } from "./opinion.ts";
 
 export interface Session
   extends Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder" | "title">,
@@ -42,6 +44,8 @@ export interface Session
   /** Commits that the author stashed or left on another branch. */
   setAside: string[];
   children: string[];
+  /** For a review or a debate. */
+  opinion?: Opinion;
   adopted: Record<string, Pick<EventOf<"adopted">, "criteria" | "review">>;
 }
 
@@ -50,7 +54,7 @@ interface Round {
   kind: Kind;
   state: "queued" | "running" | "done";
   purpose: "work" | "decide" | "land";
-  stage: "working" | "checking" | "reviewing" | undefined;
+  stage: "working" | "checking" | "reviewing" | "debating" | undefined;
   supervisor: Identity;
   confinement: Sandbox["name"];
   task: Task;
@@ -183,7 +187,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       return { evidence, triggers, work: evidence.work, commits: [...session.commits, evidence.work.commit] };
     }
     case "review_started":
-      return { stage: "reviewing" };
+      return { state: "running", stage: "reviewing" };
     case "reviewed":
       return { reviews: [...session.reviews, event.review] };
     case "spent":
@@ -195,6 +199,13 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     case "agent_started":
     case "agent_ended":
       return { agents: applyAgentEvent(session.agents, event) };
+    case "scoped":
+    case "round_started":
+    case "argued":
+    case "written_up":
+    case "concluded":
+    case "withdrawn":
+      return opinionEffect(session.opinion, event);
     case "noted":
       return { notes: [...new Set([...session.notes, event.note])] };
     case "approved":

@@ -6,7 +6,7 @@ import { explain, isDiskFull, messageOf, UserError } from "../system/errors.ts";
 import { list } from "../system/files.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
 import { tieLifeline } from "../system/lifeline.ts";
-import { type Release, tryLock, untilLocksChange } from "../system/lock.ts";
+import { lockNote, type Release, tryLock, untilLocksChange } from "../system/lock.ts";
 import { Log } from "../system/output.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import { redact } from "../system/secrets.ts";
@@ -44,6 +44,11 @@ export async function claim(id: string, busyExit: 1 | 2 = 2): Promise<Release> {
   const release = await untilLocksChange(() => {
     const taken = tryLock(SESSION_LOCK + id);
     if (taken) return taken;
+    const review = lockNote(SESSION_LOCK + id);
+    if (review) {
+      const fix = `Wait for the verdict with \`csa session wait ${review}\`, or stop it with \`csa session kill ${review}\`.`;
+      throw new UserError(`Session ${id} is being reviewed.`, fix, busyExit);
+    }
     const { state, purpose } = readSession(id);
     if (state === "done" || purpose !== "work") return undefined;
     throw new UserError(

@@ -1,6 +1,8 @@
+import { lastReview } from "../contracts/review.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
 import { head, printable } from "../system/text.ts";
 import { nextCommand } from "./next.ts";
+import { viewOpinion } from "./opinion-view.ts";
 import { receiptFile, resultFile } from "./paths.ts";
 import { hasChange, type Session } from "./session.ts";
 
@@ -14,6 +16,7 @@ export function viewSession(session: Session): SessionJson {
   const { result, report, clarification } = session.accepted?.report ?? {};
   const choice = session.choice ?? session.task.tools[0];
   const { files = [], added = 0, removed = 0 } = work?.change ?? {};
+  const original = evidence?.originalChecks;
   const hooks = evidence?.hooks ?? "skipped";
   return {
     session: id,
@@ -35,6 +38,7 @@ export function viewSession(session: Session): SessionJson {
     checks: (evidence?.checks ?? []).map(({ text, kind, passed, passedOnBase = null }) => {
       return { text, kind, passed, passed_on_base: passedOnBase };
     }),
+    original_checks: original ? { files: original.files, failed: original.failed.map(({ text }) => text) } : null,
     hooks: typeof hooks === "string" ? hooks : "failed",
     changes: { files, added, removed },
     commit: landed?.commit ?? (hasChange(session) && work ? work.commit : null),
@@ -45,17 +49,14 @@ export function viewSession(session: Session): SessionJson {
     model: choice?.model ?? null,
     confinement: session.confinement,
     review_triggers: session.triggers,
-    reviews: session.reviews
-      .filter(({ tree }) => tree === evidence?.work.tree)
-      .slice(-1)
-      .map(({ tool, family, sameFamily, tree, verdict, findings }) => ({
-        tool,
-        family,
-        tree,
-        verdict,
-        same_family: sameFamily,
-        findings: findings.slice(0, MAX_ITEMS).map((finding) => ({ ...finding, summary: bounded(finding.summary) })),
-      })),
+    reviews: standingReviews(session).map(({ tool, family, sameFamily, tree, verdict, findings }) => ({
+      tool,
+      family,
+      tree,
+      verdict,
+      same_family: sameFamily,
+      findings: findings.slice(0, MAX_ITEMS).map((finding) => ({ ...finding, summary: bounded(finding.summary) })),
+    })),
     children: session.children,
     usage: session.usage,
     artifacts: session.artifacts,
@@ -63,7 +64,12 @@ export function viewSession(session: Session): SessionJson {
     result_path: resultFile(id),
     receipt_path: ruling && session.signed ? receiptFile(id) : null,
     next: nextCommand(session),
+    ...viewOpinion(session),
   };
+}
+
+function standingReviews({ kind, reviews, evidence }: Session): Session["reviews"] {
+  return kind === "review" ? reviews : lastReview(reviews.filter(({ tree }) => tree === evidence?.work.tree));
 }
 
 function bounded(text: string): string {

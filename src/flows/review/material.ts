@@ -1,60 +1,94 @@
+// What a reviewer or debater is shown.
 import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid";
-import type { CheckResult, Evidence } from "../../contracts/evidence.ts";
+import type { CheckResult, Evidence, Work } from "../../contracts/evidence.ts";
 import { describeFinding, standingFindings } from "../../contracts/review.ts";
+import { failures } from "../../decision/failures.ts";
+import { authorDir } from "../../session/paths.ts";
 import { CARRY_ON, managerMessages } from "../../session/prompts.ts";
 import { hasChange, type Session } from "../../session/session.ts";
-import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
-import { readUntrusted } from "../../system/files.ts";
+import { readUntrusted, untrustedText, write } from "../../system/files.ts";
 import { reveal } from "../../system/secrets.ts";
-import { count, head, oneLine, some } from "../../system/text.ts";
+import { count, ends, head, normalizeSaved, oneLine, some } from "../../system/text.ts";
 import { writePatch } from "../../workspace/objects.ts";
+import type { Site } from "../../workspace/site.ts";
 import { allCriteria } from "../criteria.ts";
 
-const MAX_INLINE_DIFF_BYTES = 60_000;
+/** What is to be judged: a commit against the site's base, and what is known about it. */
+export interface Matter {
+  work: Work;
+  /** Changed files that agents take instructions from. */
+  instructionFiles: string[];
+  /** Stands for all that a verdict rests on. */
+  subject: string;
+  authorFamily?: string;
+  /** Values for the prompt. */
+  facts: Record<string, unknown>;
+}
+
+const MAX_INLINE_BYTES = 60_000;
+const MAX_INLINE_PATHS = 300;
 const MAX_CLAIMS_BYTES = 20_000;
 const MAX_ARTIFACT_BYTES = 4 * 1024 * 1024;
 
-/** The values for the reviewer's prompt. The diff is also left as a file in its session directory. */
-export async function reviewMaterial({ site, record }: Turn, evidence: Evidence, sessionDir: string): Promise<object> {
-  const { session } = record;
-  const { commit, change } = evidence.work;
-  const diffFile = path.join(sessionDir, "change.diff");
-  fs.mkdirSync(sessionDir, { recursive: true });
-  await writePatch(site.repository, site.start.base, commit, diffFile);
-  const { result, report } = session.accepted?.report ?? {};
-  const claims = [
-    `Summary: ${result?.summary}`,
-    `What was done: ${report?.what_was_done}`,
-    ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
-    ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
-  ];
+/** The values for the prompt. The diff is also left as a file in the agent's session directory. */
+export async function materialOf({ repository, start }: Site, matter: Matter, sessionDir: string): Promise<object> {
+  const { commit, change } = matter.work;
+  const [diffFile, pathsFile] = [path.join(sessionDir, "change.diff"), path.join(sessionDir, "paths.txt")];
+  await writePatch(repository, start.base, commit, diffFile);
+  const paths = change.files.map(oneLine);
+  const unlisted = Math.max(0, paths.length - MAX_INLINE_PATHS);
+  if (unlisted > 0) write(pathsFile, `${paths.join("\n")}\n`);
   return {
-    ...managerMessages(session),
+    ...matter.facts,
     // Unknown to the author, so that nothing it wrote can close a tag.
     fence: nanoid(8),
-    claims: head(claims.join("\n"), MAX_CLAIMS_BYTES),
-    measured: [
-      `${count(change.files.length, "file")} changed (+${change.added} -${change.removed}), all within the scope's paths.`,
-      ...(evidence.hooks === "passed" ? ["The git hooks passed."] : []),
-      ...(evidence.checks.length > 0 ? evidence.checks.map(describe) : ["No check was run."]),
-    ],
-    triggers: session.triggers,
-    criteria: allCriteria(session).map(reveal),
-    changed: change.files.length > 0,
-    diff: fs.statSync(diffFile).size <= MAX_INLINE_DIFF_BYTES && fs.readFileSync(diffFile, "utf8").trimEnd(),
+    changed: paths.length > 0,
+    diff: fs.statSync(diffFile).size <= MAX_INLINE_BYTES && fs.readFileSync(diffFile, "utf8").trimEnd(),
     diffFile,
-    files: change.files.map(oneLine).join("\n"),
-    base: site.start.base,
-    instructionFiles: evidence.instructionFiles.length > 0,
-    earlierFindings: standingFindings(session.reviews).map(describeFinding),
-    artifacts: some(session.artifacts.map(oneLine), 20),
+    files: paths.slice(0, MAX_INLINE_PATHS).join("\n"),
+    unlisted,
+    pathsFile,
+    base: start.base,
+    instructionFiles: matter.instructionFiles.length > 0,
   };
 }
 
-/** Stands for all that a verdict rests on. The author's words count only where they are all of its work. */
+export function matterOfSession(
+  session: Session,
+  { work, instructionFiles }: Pick<Matter, "work" | "instructionFiles">,
+): Matter {
+  const { kind, accepted, evidence } = session;
+  const { result, report } = accepted?.report ?? {};
+  const claims = [
+    `Status: ${result?.status}`,
+    `Summary: ${result?.summary}`,
+    ...(report?.what_was_done ? [`What was done: ${report.what_was_done}`] : []),
+    ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
+    ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
+  ];
+  const facts = {
+    // Work that was made without the runner had no task.
+    ...(kind !== "check" && managerMessages(session)),
+    claims: accepted && head(claims.join("\n"), MAX_CLAIMS_BYTES),
+    artifacts: some(session.artifacts.map(oneLine), 20),
+    plan: planFiles(session).map(({ file, text }) => ({
+      file,
+      text: Buffer.byteLength(text) <= MAX_INLINE_BYTES && text,
+    })),
+    measured: evidence && kind !== "plan" ? measured(evidence) : [],
+    weakened: evidence?.originalChecks?.failed.map(({ text, failure }) => `"${oneLine(text)}" ${ends(failure, 3000)}`),
+    restored: some(evidence?.originalChecks?.files.map(oneLine) ?? [], 20),
+    triggers: session.triggers,
+    criteria: allCriteria(session).map(reveal),
+    earlierFindings: standingFindings(session.reviews).map(describeFinding),
+  };
+  return { work, instructionFiles, subject: reviewSubject(session), facts };
+}
+
+/** Stands for all that a verdict on a session rests on. The author's words count only where they are all of its work. */
 export function reviewSubject(session: Session): string {
   const said = managerMessages(session)
     .followUps.map(({ text }) => text)
@@ -62,7 +96,31 @@ export function reviewSubject(session: Session): string {
   const artifacts = session.artifacts.map((file) => digest([file, readUntrusted(file, MAX_ARTIFACT_BYTES)]));
   const { result, report } = session.accepted?.report ?? {};
   const answer = hasChange(session) ? [] : [result?.summary, report];
-  return digest([session.work?.tree, [...new Set(said)], allCriteria(session), artifacts, answer]);
+  const plan = planFiles(session);
+  return digest([session.work?.tree, [...new Set(said)], allCriteria(session), artifacts, answer, ...plan]);
+}
+
+/** A plan as it is on disk now, which the user may have edited. */
+export function planFiles({ id, kind }: Session): { file: string; text: string }[] {
+  return (kind === "plan" ? ["TODO.md", "tasks.toml"] : [])
+    .map((name) => authorDir(id, "artifacts", name))
+    .map((file) => ({ file, text: normalizeSaved(untrustedText(file, MAX_ARTIFACT_BYTES) ?? "").trim() }))
+    .filter(({ text }) => text !== "");
+}
+
+function measured(evidence: Evidence): string[] {
+  const { work, outOfScope, hooks, checks, originalChecks } = evidence;
+  const { files, added, removed } = work.change;
+  const within = outOfScope.length === 0 ? ", all within the scope's paths" : "";
+  return [
+    `${count(files.length, "file")} changed (+${added} -${removed})${within}.`,
+    ...(hooks === "passed" ? ["The git hooks passed."] : []),
+    ...(checks.length > 0 ? checks.filter(({ passed }) => passed).map(describe) : ["No check was run."]),
+    ...failures(evidence).map(({ message }) => ends(oneLine(message), 1000)),
+    ...(originalChecks?.failed.length === 0
+      ? [`The checks also pass with ${some(originalChecks.files.map(oneLine), 20)} as at the base.`]
+      : []),
+  ];
 }
 
 function describe({ text, passedOnBase }: CheckResult): string {

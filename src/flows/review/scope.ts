@@ -1,7 +1,149 @@
-import type { Admitted } from "../../contracts/request.ts";
+// `csa review`: reviewers judge a session or a scope in git.
+import { isDeepStrictEqual } from "node:util";
+import { choicesOf, reviewingTools } from "../../agents/panel.ts";
+import { findTool } from "../../agents/tools.ts";
+import type { Admitted, RequestOf } from "../../contracts/request.ts";
+import { ruleOnVerdicts } from "../../decision/verdicts.ts";
+import type { Decided } from "../../session/events.ts";
+import { keptSession } from "../../session/kept.ts";
+import { readSessions } from "../../session/record.ts";
+import { awaitsLanding, isDiscarded, type Session } from "../../session/session.ts";
+import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
+import { normalizeSaved, shellWord, some } from "../../system/text.ts";
+import { admit, bareTerms } from "../admit.ts";
 import type { OrderOf } from "../order.ts";
+import { fix, requireFixable } from "./fix.ts";
+import { holdingJudged, tellJudged } from "./judged.ts";
+import { convene, type Panel, vacancies } from "./panel.ts";
+import { beginWith, type Subject, subjectOf } from "./subject.ts";
 
-export function reviewScope(_order: OrderOf<"review">): Promise<Admitted> {
-  throw new UserError("csa review is not built yet.", "Use csa run.");
+export async function reviewScope(order: OrderOf<"review">): Promise<Admitted> {
+  const { request, repository, named } = order;
+  requireOneScope(request);
+  const subject = await subjectOf(order, request);
+  if (!named && subject.matter.work.change.files.length === 0) throw emptyScope(order, subject.label);
+  if (request.fix) await requireFixable(order, subject);
+
+  const panel = panelOf(order, subject);
+  const kept = keptSession(panel.key);
+  if (kept && answers(kept, order, panel)) {
+    const note = "This verdict was kept from an earlier review of the same files. --fresh asks again.";
+    return { session: kept.id, joined: false, notes: [...order.notes, note] };
+  }
+  return admit(order, {
+    kind: "review",
+    text: `Review of ${subject.label}`,
+    terms: { ...bareTerms(order), readOnly: true, tools: choicesOf(panel.tools) },
+    sameness: [panel.key, panel.quorum, request.fresh, request.fix, request.land],
+    begin: (id) => beginWith(repository, id, subject),
+    body: (turn) => judge(turn, order, subject, panel),
+  });
+}
+
+async function judge(turn: Turn, order: OrderOf<"review">, subject: Subject, panel: Panel): Promise<Decided> {
+  const { request, named } = order;
+  const { label: scope, claims, matter } = subject;
+  const about = { scope, claims, session: named?.id ?? null, mode: request.mode ?? "standard" };
+  turn.record.append({ type: "scoped", about: { ...about, change: matter.work.change, command: commandOf(request) } });
+  const ruling = await holdingJudged(turn, named, async () => {
+    const reached = await convene(turn, panel);
+    if (named) tellJudged(turn, named, matter.subject, reached);
+    return reached;
+  });
+  return { ...(request.fix && ruling.decision === "reject" ? await fix(turn, order, ruling) : ruling), by: "runner" };
+}
+
+function panelOf({ request, repository, config, asker, named }: OrderOf<"review">, { start, matter }: Subject): Panel {
+  const { reviewers = 1, consensus = "unanimous", mode = "standard", fresh = false } = request;
+  const context = normalizeSaved(request.context ?? "").trim();
+  // Where the author is not known, it was most likely the tool that the user works with.
+  const avoid = matter.authorFamily ?? findTool({ tool: config.run.tool }, config, repository.root)?.family;
+  const facts = { ...matter.facts, context, security: mode === "security", ...(fresh && { earlierFindings: [] }) };
+  return {
+    // An agent picks its own reviewer, so that verdict is kept for it alone.
+    key: [
+      "review",
+      repository.commonDir,
+      asker?.id,
+      named?.id,
+      start.baseTree,
+      matter.work.tree,
+      matter.subject,
+      context,
+      mode,
+    ],
+    matter: { ...matter, facts },
+    tools: reviewingTools(request, config, repository.root, avoid),
+    insistsOn: request.tool === "auto" ? undefined : request.tool,
+    quorum: { reviewers, consensus },
+    fresh,
+  };
+}
+
+/** Whether this earlier review is the whole answer, with nothing left to ask or to do. */
+function answers({ state, ruling, reviews, updatedAt }: Session, order: OrderOf<"review">, panel: Panel): boolean {
+  const { request, named } = order;
+  if (state !== "done" || vacancies(panel, reviews) > 0 || (named && named.updatedAt > updatedAt)) return false;
+  if (request.fix && ruling?.decision === "reject") return false;
+  return (
+    ruling?.by === "manager" || isDeepStrictEqual(ruling, { ...ruleOnVerdicts(reviews, panel.quorum), by: "runner" })
+  );
+}
+
+function requireOneScope({ session, diff, commit, range, branch, files, fix: fixes, land }: RequestOf<"review">): void {
+  const scopes = {
+    "a session": session,
+    "--diff": diff,
+    "--commit": commit,
+    "--range": range,
+    "--branch": branch,
+    "--files": files,
+  };
+  const given = Object.entries(scopes).flatMap(([name, value]) => (value ? [name] : []));
+  if (given.length > 1)
+    throw new UserError(`A review has one scope, and this has ${given.join(" and ")}.`, "Give one of them.");
+  if (land && !fixes) throw new UserError("A review has nothing to land.", "Add --fix, or leave out --land.");
+}
+
+function emptyScope({ repository, asker }: OrderOf<"review">, label: string): UserError {
+  const waiting = readSessions()
+    .filter((session) => session.root === repository.root && awaitsLanding(session) && !isDiscarded(session))
+    .filter((session) => (asker ? session.parent === asker.id : session.depth === 1))
+    .reverse();
+  const named = waiting.map(({ id, title }) => `${id} (${title})`);
+  return new UserError(
+    `There is nothing to review in ${label}.`,
+    waiting[0]
+      ? `These sessions have not landed: ${some(named)}.\nReview one with \`csa review ${waiting[0].id}\`.`
+      : "Name a session, or give --commit, --range, --branch or --files.",
+  );
+}
+
+/** The request as a command, without the flags that hold for one time. */
+function commandOf(request: RequestOf<"review">): string {
+  const {
+    session,
+    files = [],
+    commit,
+    range,
+    branch,
+    mode,
+    file: context,
+    reviewers,
+    consensus,
+    tool,
+    tier,
+    model,
+  } = request;
+  const scope = session ?? (files.length > 0 || (commit ?? range ?? branch) ? [] : "--diff");
+  const flags = Object.entries({ commit, range, branch, mode, context, reviewers, consensus, tool, tier, model });
+  const words = [
+    ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, `${value}`])),
+    ...(files.length > 0 ? ["--files", ...files] : []),
+    ...(request.unconfined ? ["--no-sandbox"] : []),
+  ];
+  const command = ["csa", "review", scope, words].flat().map(shellWord).join(" ");
+  // The brief has to hold it whole.
+  return Buffer.byteLength(command) <= 300 ? command : "csa review <the same scope and flags>";
 }

@@ -90,7 +90,7 @@ async function attemptUntilDecided(
     const success = "report" in reading && reading.report.result.status === "success";
     if (success && !stopped && unsaved.length === 0)
       facts = { ...facts, ...(await gatherEvidence(turn, seat.workspace, baseline)) };
-    if (awaitsReview(facts)) facts = { ...facts, ...(await review(turn, seat.slot, tool.family)) };
+    if (awaitsReview(facts)) facts = { ...facts, ...(await review(turn, tool.family)) };
 
     const { decision, reasons } = decide(facts);
     if (decision !== "retry") return { decision, reasons };
