@@ -1,11 +1,13 @@
 // The detached process that does the work. It reads one request from stdin, replies on
 // stdout, and lives on until the sessions that the request started are done.
+
 import { text } from "node:stream/consumers";
 import { type Answer, type Request, requestSchema } from "./contracts/request.ts";
 import { validate } from "./contracts/validate.ts";
 import { clean } from "./flows/clean.ts";
 import { dispatch } from "./flows/dispatch.ts";
 import { kill } from "./flows/kill.ts";
+import { answerOrg } from "./flows/org/answer.ts";
 import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
@@ -31,6 +33,10 @@ function answer(data: unknown): Answer<Request> | Promise<Answer<Request>> {
       return clean(request.days);
     case "recover":
       return recover(request.session);
+    case "org":
+      return answerOrg(request);
+    case "idle":
+      return null;
     default:
       return dispatch(request);
   }

@@ -30,6 +30,7 @@ export function withDispatchFlags(command: Command): Command {
     .option("--tool <name>", "the agent CLI: claude-code, codex, gemini, opencode, or one from the config", nonEmpty)
     .option("--tier <name>", "a list of tools from the config, tried in order", nonEmpty)
     .option("--model <name>", "the model to ask the tool for", nonEmpty)
+    .option("--role <name>", "the role from csa.toml to run it in, by name or alias", nonEmpty)
     .option("--no-sandbox", "run agents and checks unconfined")
     .addOption(new Option("--sa-mode <boolean>", "true implies --detach").choices(["true", "false"]));
 }

@@ -9,9 +9,11 @@ import { addDebate } from "./debate.ts";
 import { describeExamples } from "./examples.ts";
 import { printAdvice } from "./print.ts";
 import { addReview } from "./review.ts";
+import { addRole } from "./role.ts";
 import { addRun } from "./run.ts";
 import { addSession } from "./session.ts";
 import { addSettle } from "./settle.ts";
+import { addSignal } from "./signal.ts";
 import { addWatch } from "./watch.ts";
 
 const EXIT_CODES = `
@@ -36,7 +38,8 @@ async function main(): Promise<void> {
   const act = actions((code) => {
     process.exitCode = code;
   });
-  for (const add of [addRun, addReview, addDebate, addSession, addSettle, addWatch]) add(program, act);
+  for (const add of [addRun, addReview, addDebate, addSession, addSettle, addRole, addSignal, addWatch])
+    add(program, act);
 
   try {
     await program.parseAsync();

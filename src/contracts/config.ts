@@ -39,7 +39,7 @@ const runSchema = z.strictObject({
     .refine((duration) => secondsOf(duration) !== undefined, `must be ${DURATION_FORMS}`)
     .default("4h")
     .describe("The time for a dispatch, with its reviewers and children"),
-  max_depth: positive.max(10).default(2),
+  max_depth: positive.max(10).optional().describe("If absent 2, or with roles the number of their levels plus one"),
   jobs: positive.max(256).default(4).describe("Agents at once for this user, and as many checks"),
   gate: words.default([]).describe("Commands that every Layer 1 change must pass"),
   check_network: z.boolean().default(false),

@@ -1,7 +1,9 @@
 // What a client asks of a supervisor, and what it hears back. The MCP tools' arguments and the library's options derive
 // from these schemas, descriptions included, so keep those short.
+
 import * as z from "zod";
 import { MAX_ATTEMPTS, MAX_PACKET_BYTES, MAX_SECONDS } from "./limits.ts";
+import { type Answers, orgRequestSchemas, type Query } from "./org-request.ts";
 import type { Reading } from "./packet/types.ts";
 
 const session = z.string().regex(/^[a-z0-9]+$/);
@@ -78,6 +80,7 @@ const decideRequestSchema = z.strictObject({
 
 export const requestSchema = z.discriminatedUnion("kind", [
   ...dispatchRequestSchemas,
+  ...orgRequestSchemas,
   decideRequestSchema,
   z.strictObject({ kind: z.literal("land"), session }),
   z.strictObject({ kind: z.literal("kill"), session }),
@@ -119,9 +122,11 @@ export type Answer<R extends Request> = R extends DispatchRequest
   ? Admitted | Preview
   : R extends { kind: "clean" }
     ? Cleaned
-    : R extends { kind: "recover" }
+    : R extends { kind: "recover" | "idle" }
       ? null
-      : Admitted;
+      : R extends { kind: "org" }
+        ? Answers[Query["action"]]
+        : Admitted;
 
 export type Reply =
   { answer: Answer<Request> } | { refusal: { cause: string; fix: string; exitCode: 1 | 2 } } | { bug: string };

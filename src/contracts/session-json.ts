@@ -31,6 +31,7 @@ export const sessionJsonSchema = z
     session: z.string(),
     kind: z.enum(KINDS),
     parent: z.string().nullable(),
+    role: z.string().nullable(),
     title: z.string().describe("The start of the packet"),
     repository: z.string(),
     created_at: z.string(),

@@ -9,7 +9,7 @@ export type Kind = (typeof KINDS)[number];
 /** What a dispatch asks for, with every flag and setting resolved. A follow-up replaces it. */
 export interface Task {
   scope: Scope;
-  /** The scopes of a child's ancestors. */
+  /** The scopes of a child's ancestors, and of its role. They bind its children too. */
   inheritedScopes: Scope[];
   doneWhen: Criterion[];
   readOnly: boolean;
@@ -20,7 +20,22 @@ export interface Task {
   /** Tried in order. */
   tools: Choice[];
   config: Config;
+  role?: TaskRole;
   start: Start;
+}
+
+export interface TaskRole {
+  name: string;
+  /** The folder with the repository's signals. */
+  office: string;
+  /** The role that is told when the session ends. */
+  superior?: string;
+  /** A child that named no role. It has the limits of its parent's role, and none of its duties. */
+  helper?: true;
+  /** What the role added to DONE WHEN. */
+  doneWhen?: string[];
+  /** A manager's paths, which bind its own edits and not its children's. */
+  ownScope?: Scope;
 }
 
 /** What the caller saw at dispatch. */

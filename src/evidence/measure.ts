@@ -15,7 +15,7 @@ import { checkFiles } from "./check-files.ts";
 import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
 import { commitWithHooks } from "./hooks.ts";
 import { leadsOut, pickByAnyName, readLinks } from "./links.ts";
-import { outOfScope } from "./scope.ts";
+import { strayFiles } from "./scope.ts";
 import { isInstructionFile, sensitivePaths } from "./sensitive.ts";
 
 export interface Subject {
@@ -23,6 +23,8 @@ export interface Subject {
   /** The commit that `work` sits on. */
   base: string;
   work: Work;
+  /** The files that a manager changed itself. All of them if absent. */
+  ownFiles?: string[];
   /** Hooks and the gate apply once, to a Layer 1 session's whole change. */
   layer1: boolean;
   variables: Variables;
@@ -37,8 +39,7 @@ type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
 /** Scope, hooks and checks. The claims are left for the caller to add. */
 export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const { task, work } = subject;
-  const strays = ({ change }: Work): string[] =>
-    task.readOnly ? change.files : outOfScope(change.files, [task.scope, ...task.inheritedScopes]);
+  const strays = ({ change }: Work): string[] => strayFiles(task, change.files, subject.ownFiles);
   const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
   const strayed = strays(work);
   const stop = strayed.length > 0 && !subject.thorough;

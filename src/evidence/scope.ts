@@ -1,5 +1,13 @@
 import type { Scope } from "../contracts/packet/types.ts";
 import { foldersOf, matcher } from "../contracts/paths.ts";
+import type { Task } from "../contracts/task.ts";
+
+/** The files that the task may not change. A manager's paths bind only `ownFiles`, those that it changed itself. */
+export function strayFiles(task: Task, files: string[], ownFiles = files): string[] {
+  if (task.readOnly) return files;
+  const trespasses = task.role?.ownScope ? outOfScope(ownFiles, [task.role.ownScope]) : [];
+  return [...new Set([...outOfScope(files, [task.scope, ...task.inheritedScopes]), ...trespasses])];
+}
 
 /** The paths that some scope does not allow: a child is bound by its parent's as well as its own. */
 export function outOfScope(paths: readonly string[], scopes: readonly Scope[]): string[] {

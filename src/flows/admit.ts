@@ -1,4 +1,5 @@
 // The one way in which a session of any kind starts: join it if it is running, or else record it and see it through.
+
 import type { Admitted } from "../contracts/request.ts";
 import type { Kind, Task } from "../contracts/task.ts";
 import type { Decided } from "../session/events.ts";
@@ -17,6 +18,7 @@ import { withView } from "../workspace/move.ts";
 import { requireIdentity } from "../workspace/repository.ts";
 import { joinOrLead } from "./join.ts";
 import type { Order } from "./order.ts";
+import { bindRole } from "./org/bind.ts";
 import type { Beginning } from "./start.ts";
 import { shutdown, supervise } from "./supervise.ts";
 
@@ -62,13 +64,24 @@ export function bareTerms({ config, asker }: Order): Terms {
 /** Returns once the session's record exists. The session goes on in this process. */
 export async function admit(order: Order, admission: Admission): Promise<Admitted> {
   const { repository, caller, host, asker, notes } = order;
-  const { kind, key, text, terms } = admission;
+  const { kind, key, text } = admission;
+  const terms = bindRole(order, kind, admission.terms);
   const sandbox = await findSandbox(terms.config.sandbox.enabled);
   const known = admission.session ?? (key === undefined ? undefined : keptSession(key)?.id);
   const id = known ?? newId();
   const { gate, setup, copy, check_network } = terms.config.run;
   const standards = [gate, setup, copy, check_network, terms.config.review];
-  const asked = [kind, admission.session, key, text, terms.readOnly, terms.review, terms.tools, sandbox.name];
+  const asked = [
+    kind,
+    admission.session,
+    key,
+    text,
+    terms.readOnly,
+    terms.review,
+    terms.tools,
+    terms.role,
+    sandbox.name,
+  ];
   const same = await joinOrLead([...asked, standards, caller.root, admission.sameness], id);
   if (typeof same === "string") {
     if (terms.land) write(wishFile(same, "land"), "");

@@ -10,8 +10,9 @@ import { reviewScope } from "./review/scope.ts";
 import { run } from "./run/run.ts";
 
 /** Starts the session that a request asks for: the manager's, or that of the session which hosts it. */
-export async function dispatch(request: DispatchRequest, host?: Host): Promise<Admitted | Preview> {
-  const order = await readOrder(request, { host, dispatch });
+export async function dispatch(asked: DispatchRequest, host?: Host): Promise<Admitted | Preview> {
+  const order = await readOrder(asked, { host, dispatch });
+  const { request } = order;
   switch (request.kind) {
     case "run":
       return run({ ...order, request });

@@ -71,11 +71,12 @@ async function deletedUncommitted({ repository, start }: Site, work: Work): Prom
   return (await changedPaths(repository, start.base, work.commit, "D")).filter((file) => uncommitted.has(file));
 }
 
-export function subjectOf({ id, task, depth, variables, accepted }: Session, work: Work): Subject {
+export function subjectOf({ id, task, depth, variables, accepted, ownFiles }: Session, work: Work): Subject {
   return {
     task,
     work,
     base: task.start.base,
+    ownFiles,
     layer1: depth === 1,
     report: accepted,
     variables: variables ?? { CSA_SESSION_DIR: authorDir(id) },

@@ -6,6 +6,7 @@ import { readPacket } from "../contracts/packet/read.ts";
 import type { Packet } from "../contracts/packet/types.ts";
 import { readConfig } from "../contracts/read-config.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
+import type { TaskRole } from "../contracts/task.ts";
 import { recordFile } from "../session/paths.ts";
 import { readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
@@ -17,6 +18,7 @@ import { projectPrograms } from "../workspace/environment.ts";
 import { workspacesFolder } from "../workspace/pool.ts";
 import { openRepository, type Repository, reopenRepository } from "../workspace/repository.ts";
 import type { Asker, Dispatch, Host } from "./host.ts";
+import { appoint, guardRoleFiles } from "./org/appoint.ts";
 
 /** A request, with the repository and config that it refers to. */
 export interface Order<Request extends DispatchRequest = DispatchRequest> {
@@ -29,6 +31,7 @@ export interface Order<Request extends DispatchRequest = DispatchRequest> {
   named?: Session;
   host?: Host;
   asker?: Asker;
+  role?: TaskRole;
   dispatch: Dispatch;
   notes: string[];
 }
@@ -59,7 +62,7 @@ export async function readOrder<Request extends DispatchRequest>(
   const config = configOf(request, repository.root, host?.turn.site.config);
   const ignoresTier = request.tier !== undefined && Object.keys(config.tiers).length === 0;
   const notes = ignoresTier ? ["--tier is ignored, as no tiers are configured."] : [];
-  return { request, repository, caller, config, named, host, asker, dispatch, notes };
+  return appoint({ request, repository, caller, config, named, host, asker, dispatch, notes });
 }
 
 /** The text as a packet about the caller's files, with what the request's flags add to it. */
@@ -83,7 +86,7 @@ function askerOf({ parent, depth }: Session): string | undefined {
 }
 
 function configOf(request: DispatchRequest, root: string, hosts?: Config): Config {
-  const config = hosts ?? readConfig(root);
+  const config = hosts ?? guardRoleFiles(readConfig(root));
   requireKnownTools(config);
   if (hosts && request.unconfined && config.sandbox.enabled) {
     throw new UserError("An agent cannot loosen confinement.", "Leave out --no-sandbox.");

@@ -1,4 +1,5 @@
 import type { Snapshot } from "../contracts/evidence.ts";
+import { ownFilesIn } from "../session/authorship.ts";
 import type { Turn } from "../session/turn.ts";
 import { lstat } from "../system/files.ts";
 import { head, printable } from "../system/text.ts";
@@ -10,7 +11,8 @@ import { captureWorkspace } from "../workspace/snapshot.ts";
 const MAX_SUMMARY_BYTES = 2000;
 
 /** Saves the workspace as one commit in the caller's repository, also when the session is being cancelled. */
-export async function save({ record, site }: Turn, workspace: Workspace): Promise<Snapshot> {
+export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> {
+  const { record, site } = turn;
   const { id, attempts, accepted, title, commitMessage } = record.session;
   const history = await readHistory({ ...site, signal: AbortSignal.timeout(60_000) }, workspace).catch(() => undefined);
   const { tree, change, unsaved } = await captureWorkspace(site, workspace, history?.forced);
@@ -26,7 +28,15 @@ export async function save({ record, site }: Turn, workspace: Workspace): Promis
       note: `The agent left work in a stash or on another branch. It is kept under refs/csa/${id}/aside/, and is no part of the change.`,
     });
   const snapshot = { commit, tree, change, unsaved };
-  record.append({ type: "saved", snapshot, setAside, commits: history?.commits ?? [], message: history?.message });
+  const ownFiles = await ownFilesIn(turn, tree);
+  record.append({
+    type: "saved",
+    snapshot,
+    setAside,
+    ownFiles,
+    commits: history?.commits ?? [],
+    message: history?.message,
+  });
   if (unsaved.length === 0) unreserve(workspace.slot);
   return snapshot;
 }

@@ -1,4 +1,5 @@
 // One run of an agent process, for any job.
+
 import fs from "node:fs";
 import path from "node:path";
 import { customAlphabet } from "nanoid";
@@ -14,6 +15,7 @@ import { list, lstat, realPath, remove, write, writeWhole } from "../system/file
 import { redact } from "../system/secrets.ts";
 import { oneLine, some } from "../system/text.ts";
 import type { Workspace } from "../workspace/pool.ts";
+import { boot } from "./boot.ts";
 import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
 import { sessionPath } from "./paths.ts";
 import { writeShims } from "./shims.ts";
@@ -55,14 +57,17 @@ export interface Attempt {
 /** Letters and digits that a model copies without a slip. */
 const newNonce = customAlphabet("23456789abcdefghjkmnpqrstuvwxyz", 20);
 
-export async function runAttempt({ record, site, budget, live }: Turn, assignment: Assignment): Promise<Attempt> {
+export async function runAttempt(turn: Turn, assignment: Assignment): Promise<Attempt> {
+  const { record, site, budget, live } = turn;
   const { job, number, tool, workspace, resume } = assignment;
   const { id, depth, parent } = record.session;
   const { sessionDir, reportPath, fallback, channel } = clearSessionDir(assignment.sessionDir, number);
+  const resumed = resume !== undefined && record.session.conversation?.heard !== 0;
+  const booted = await boot(turn, { job, sessionDir, resumed });
   const nonce = newNonce();
   const kept = sessionPath(id, "attempts", `${list(sessionPath(id, "attempts")).length + 1}-${job}`);
   const [promptFile, shims] = [path.join(kept, "prompt.md"), path.join(kept, "bin")];
-  const prompt = assignment.prompt({ reportPath, nonce, sessionDir });
+  const prompt = booted.text + assignment.prompt({ reportPath, nonce, sessionDir });
   write(promptFile, prompt);
   writeShims(shims, { workspace: workspace.root, channel });
   const variables = {
@@ -91,7 +96,11 @@ export async function runAttempt({ record, site, budget, live }: Turn, assignmen
     return budget.left > 0;
   };
   const over = new AbortController();
-  const serving = serveRequests(channel, assignment.answer, over.signal);
+  const answer: Assignment["answer"] = (request) => {
+    booted.heard();
+    return assignment.answer(request);
+  };
+  const serving = serveRequests(channel, answer, over.signal);
   const { ending, model, denied, failure } = await runAgent(site, {
     tool,
     workspace,
@@ -123,6 +132,7 @@ export async function runAttempt({ record, site, budget, live }: Turn, assignmen
   record.append({ type: "agent_ended", log: logName, usage, model });
 
   const { reading, source } = findReport([reportPath, fallback], nonce);
+  if ("report" in reading || !failure || usage.output_tokens) booted.heard();
   if (denied && "refusal" in reading)
     reading.refusal.message += ` ${tool.tool} was refused the use of ${oneLine(some([...new Set(denied)]))}.`;
   if (source) write(path.join(kept, "result.toml"), redact(source.text));

@@ -51,7 +51,7 @@ export type Event =
       model?: string;
       heard: boolean;
     }
-  | { type: "saved"; snapshot: Snapshot; commits: string[]; setAside: string[]; message?: string }
+  | { type: "saved"; snapshot: Snapshot; commits: string[]; setAside: string[]; message?: string; ownFiles?: string[] }
   | { type: "measured"; evidence: Evidence; triggers: string[] }
   | { type: "review_started"; tool: string }
   | { type: "reviewed"; review: Review }
@@ -62,6 +62,10 @@ export type Event =
   | { type: "adopted"; child: string; criteria: string[]; review: boolean }
   | AgentEvent
   | OpinionEvent
+  /** Versions of files that a manager's children made. */
+  | { type: "delivered"; versions: string[] }
+  /** The ids of the signals, and the paths of the documents, that a role's agent was shown. */
+  | { type: "shown"; items: string[] }
   | { type: "noted"; note: string }
   /** The work may land, whatever becomes of the landing. */
   | { type: "approved"; ruling: Decided }

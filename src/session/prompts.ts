@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import mustache from "mustache";
+import boot from "../../prompts/boot.md?raw";
 import debater from "../../prompts/debater.md?raw";
 import debaterReply from "../../prompts/debater-reply.md?raw";
 import employee from "../../prompts/employee.md?raw";
@@ -19,6 +20,7 @@ import { sessionPath } from "./paths.ts";
 import type { Message, Session } from "./session.ts";
 
 const TEMPLATES = {
+  boot,
   debater,
   "debater-reply": debaterReply,
   fix,

@@ -44,6 +44,10 @@ export interface Session
   /** Commits that the author stashed or left on another branch. */
   setAside: string[];
   children: string[];
+  /** Of a manager: what its children made, and the files of its last snapshot that it changed itself. */
+  delivered?: string[];
+  ownFiles?: string[];
+  shown?: string[];
   /** For a review or a debate. */
   opinion?: Opinion;
   adopted: Record<string, Pick<EventOf<"adopted">, "criteria" | "review">>;
@@ -177,6 +181,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
         commits,
         everChanged,
         setAside,
+        ownFiles: event.ownFiles,
         commitMessage: event.message ?? session.commitMessage,
         evidence: undefined,
         triggers: [],
@@ -206,6 +211,10 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     case "concluded":
     case "withdrawn":
       return opinionEffect(session.opinion, event);
+    case "delivered":
+      return { delivered: [...(session.delivered ?? []), ...event.versions] };
+    case "shown":
+      return { shown: [...new Set([...(session.shown ?? []), ...event.items])] };
     case "noted":
       return { notes: [...new Set([...session.notes, event.note])] };
     case "approved":

@@ -1,4 +1,5 @@
 // A turn is one supervisor's time with a session: from taking its lock to recording the decision.
+
 import fs from "node:fs";
 import { escalate, type Reason } from "../contracts/decision.ts";
 import { secondsOf } from "../contracts/duration.ts";
@@ -20,6 +21,8 @@ import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
 import { writeReceipt } from "./receipt.ts";
 import { type Recorder, readSession } from "./record.ts";
 import { writeResult } from "./result.ts";
+import type { Session } from "./session.ts";
+import { signalUpward } from "./upward.ts";
 
 export interface Turn {
   record: Recorder;
@@ -98,7 +101,12 @@ export async function takeTurn(
 }
 
 export function close(record: Recorder, ruling: Decided): void {
-  const end = (): void => record.append({ type: "closed", ruling, signed: writeReceipt(record, ruling) }, writeResult);
+  const endsWork = record.session.state !== "done" && record.session.purpose === "work";
+  const announce = (session: Session): void => {
+    writeResult(session);
+    if (endsWork) signalUpward(session);
+  };
+  const end = (): void => record.append({ type: "closed", ruling, signed: writeReceipt(record, ruling) }, announce);
   try {
     end();
   } catch (error) {

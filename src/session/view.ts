@@ -22,6 +22,7 @@ export function viewSession(session: Session): SessionJson {
     session: id,
     kind: session.kind,
     parent: session.parent,
+    role: session.task.role?.name ?? null,
     title: session.title,
     repository: session.root,
     created_at: session.createdAt,

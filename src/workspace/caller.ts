@@ -1,5 +1,7 @@
 // Whoever dispatched a session: the user in a checkout, or a parent agent in its workspace.
+
 import path from "node:path";
+import type { Move } from "../contracts/evidence.ts";
 import { UserError } from "../system/errors.ts";
 import { copyIndex } from "../system/files.ts";
 import { type Checkout, tryGit } from "../system/git.ts";
@@ -15,6 +17,8 @@ export interface Caller {
   repository?: Repository;
   /** Looks through a copy of the index at this path, so that looking changes nothing. */
   look(index: string): Promise<View>;
+  /** Told of approved work before it is moved into the files. */
+  expect?(move: Move): Promise<void>;
 }
 
 export interface View {

@@ -1,4 +1,5 @@
 // The one way in which anything runs in a workspace: agents, setup, hooks, checks, and git on its `.git`.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -13,6 +14,7 @@ import { inheritedEnvironment } from "./environment.ts";
 import { readInstall } from "./install-record.ts";
 import { withoutLogin } from "./mirrors.ts";
 import type { Workspace } from "./pool.ts";
+import type { Repository } from "./repository.ts";
 import type { Site } from "./site.ts";
 import { toolSettings } from "./tool-settings.ts";
 
@@ -94,14 +96,16 @@ function secretRules({ repository, config }: Site, grant: Grant, variables: stri
   if (grant.credentials) return keys;
   const named = config.sandbox.allow.map(expandHome).filter((entry) => path.isAbsolute(entry));
   const allowed = [...named, ...variables.flatMap(pathsIn), ...(grant.login?.files ?? [])].map(realPath);
-  const logins = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).credentials);
-  const hidden = [...credentialPaths(repository), ...logins]
-    .filter((file) => fs.existsSync(file))
-    .map(realPath)
-    .filter((file) => !allowed.some((allow) => isWithin(allow, file)));
+  const hidden = hiddenPaths(repository).filter((file) => !allowed.some((allow) => isWithin(allow, file)));
   const letIn = allowed.filter((allow) => hidden.some((file) => isWithin(file, allow)));
   const covered = hidden.map((file): Rule => ({ path: file, access: "none", standIn: withoutLogin(file) }));
   return [...rules(letIn, "read"), ...covered, ...keys];
+}
+
+/** The credentials and logins that exist on this machine. */
+export function hiddenPaths(repository: Repository): string[] {
+  const logins = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).credentials);
+  return [...credentialPaths(repository), ...logins].filter((file) => fs.existsSync(file)).map(realPath);
 }
 
 function rules(paths: readonly string[], access: Rule["access"]): Rule[] {

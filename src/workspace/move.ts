@@ -64,6 +64,7 @@ export async function applyMove(caller: Caller, view: View, move: Move, reflog: 
     );
     if (absent) return `${absent} lies outside the sparse checkout, so only a commit can delete it.`;
   }
+  await caller.expect?.(move);
   writeWhole(journal(caller), JSON.stringify(move));
   // read-tree takes a file that was only touched for an edited one, unless the index is refreshed.
   if (move.commit) await tryGit(at, ["update-index", "-q", "--refresh"]);

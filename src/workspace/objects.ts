@@ -34,6 +34,12 @@ export async function changedPaths(at: Checkout, from: string, to: string, filte
   );
 }
 
+/** Each path that differs, with its mode and blob on both sides. */
+export async function changedVersions(at: Checkout, from: string, to: string): Promise<Map<string, string>> {
+  const fields = from === to ? [] : entries(await git(at, [...DIFF, "--raw", "-z", from, to]));
+  return new Map(fields.flatMap((path, index) => (index % 2 === 1 ? [[path, fields[index - 1] ?? ""]] : [])));
+}
+
 export async function writePatch(at: Checkout, from: string, to: string, file: string): Promise<void> {
   await git(at, [...DIFF, "--patch", "--find-renames", `--output=${file}`, from, to]);
 }

@@ -1,8 +1,11 @@
 // One attempt of the agent that does the work.
+
 import path from "node:path";
 import type { Tool } from "../../agents/tools.ts";
 import type { Reason } from "../../contracts/decision.ts";
+import { depthLimit } from "../../org/authority.ts";
 import { type Attempt, type Contract, runAttempt } from "../../session/attempt.ts";
+import { carryDeliveries } from "../../session/authorship.ts";
 import { authorDir } from "../../session/paths.ts";
 import { managerMessages, renderPrompt } from "../../session/prompts.ts";
 import { hasChange, type Session } from "../../session/session.ts";
@@ -31,6 +34,7 @@ export async function runAuthor(
 ): Promise<Attempt> {
   const { record } = turn;
   const choice = { tool: tool.tool, model: tool.model, effort: tool.effort };
+  await carryDeliveries(turn);
   record.append({ type: "attempt_started", choice, slot: workspace.slot });
   reserve(workspace.slot, record.session.id);
   const { session } = record;
@@ -80,7 +84,7 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
     setAside: session.setAside.join(", "),
     readOnly: task.readOnly,
     layer1: depth === 1,
-    delegates: depth < task.config.run.max_depth,
+    delegates: depth < depthLimit(task.config) && task.config.roles[task.role?.name ?? ""]?.kind !== "leaf",
     carried: hasChange(session),
     restarted: messages.followUps.length > 0 && hasChange(session),
     outOfScope: failures.some(({ code }) => code === "out_of_scope"),

@@ -1,15 +1,19 @@
 // Layer 2. The supervisor knows which agent asked, so depth and scope depend on nothing that the agent says.
+
 import { type DispatchRequest, type Reply, requestSchema } from "../../contracts/request.ts";
 import { validate } from "../../contracts/validate.ts";
+import { depthLimit } from "../../org/authority.ts";
+import { noteDelivery } from "../../session/authorship.ts";
 import type { Decided } from "../../session/events.ts";
 import type { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/files.ts";
-import { parentCaller } from "../../workspace/caller.ts";
+import { type Caller, parentCaller } from "../../workspace/caller.ts";
 import type { Workspace } from "../../workspace/pool.ts";
 import { type Dispatch, Host } from "../host.ts";
 import { kill } from "../kill.ts";
+import { answerOrg } from "../org/answer.ts";
 import { reply } from "../reply.ts";
 
 const MAX_CHILDREN = 100;
@@ -21,13 +25,15 @@ export class Parent extends Host {
   readonly #root: string;
   readonly #slot: AgentSlot;
   #working = 0;
+  #waiting = false;
 
   constructor(
     turn: Turn,
     { workspace, slot, dispatch }: { workspace: Workspace; slot: AgentSlot; dispatch: Dispatch },
   ) {
     const { id, depth, task } = turn.record.session;
-    super(turn, { dispatch, asker: { id, depth, task, caller: parentCaller(turn.site, workspace) } });
+    const caller: Caller = { ...parentCaller(turn.site, workspace), expect: (move) => noteDelivery(turn, move) };
+    super(turn, { dispatch, asker: { id, depth, task, caller } });
     this.#root = workspace.root;
     this.#slot = slot;
   }
@@ -40,6 +46,8 @@ export class Parent extends Host {
       const request = parsed.value;
       const { children } = this.turn.record.session;
       if (request.kind === "kill" && children.includes(request.session)) return kill(request.session);
+      if (request.kind === "org") return answerOrg(request, { site: this.turn.site, asker: this.asker });
+      if (request.kind === "idle") return this.#idle(request.idle);
       if (!("cwd" in request && AGENTS_MAY.includes(request.kind)))
         throw new UserError(
           `An agent cannot ${request.kind} that: it is for the manager.`,
@@ -57,17 +65,33 @@ export class Parent extends Host {
     try {
       return await super.attend(child, body);
     } finally {
-      if (--this.#working === 0) await this.#slot.take(this.signal).catch(() => {});
-      if (this.#working > 0) this.#slot.give();
+      this.#working--;
+      await this.#retakeSlot();
     }
+  }
+
+  /** Nor does it hold one while it waits for a signal. */
+  async #idle(idle: boolean): Promise<null> {
+    this.#waiting = idle;
+    if (idle) this.#slot.give();
+    else await this.#retakeSlot();
+    return null;
+  }
+
+  async #retakeSlot(): Promise<void> {
+    const needless = (): boolean => this.#working > 0 || this.#waiting;
+    if (!needless()) await this.#slot.take(this.signal).catch(() => {});
+    if (needless()) this.#slot.give();
   }
 
   #requireRoom(request: DispatchRequest): void {
     const { depth, task, children } = this.turn.record.session;
-    const { max_depth } = task.config.run;
+    const followsUp = request.kind === "run" && request.session !== undefined;
+    const limit = depthLimit(task.config, request.role);
     const yourself = "Do this part yourself.";
-    if (depth >= max_depth) throw new UserError(`You are at depth ${depth}, and max_depth is ${max_depth}.`, yourself);
-    if (children.length >= MAX_CHILDREN && !(request.kind === "run" && request.session))
+    if (depth >= limit && !followsUp)
+      throw new UserError(`You are at depth ${depth}, and max_depth is ${limit}.`, yourself);
+    if (children.length >= MAX_CHILDREN && !followsUp)
       throw new UserError(`A session may have ${MAX_CHILDREN} children.`, yourself);
     if (!isWithin(this.#root, realPath(request.cwd))) {
       throw new UserError(

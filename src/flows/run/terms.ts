@@ -1,4 +1,5 @@
 // What an order asks of the agent, once its parent and the dispatch before it are taken into account.
+
 import { chooseAuthors, requireCosts } from "../../agents/choose.ts";
 import type { Packet, Scope } from "../../contracts/packet/types.ts";
 import type { Preview } from "../../contracts/request.ts";
@@ -7,6 +8,7 @@ import { findProjects } from "../../workspace/find-projects.ts";
 import { installCommand } from "../../workspace/setup-plan.ts";
 import { bareTerms, type Terms } from "../admit.ts";
 import type { OrderOf } from "../order.ts";
+import { bindRole, roleReadings } from "../org/bind.ts";
 
 export function termsOf(order: OrderOf<"run">, packet: Packet): Terms {
   const { request, config, repository, asker } = order;
@@ -31,14 +33,14 @@ export function preview(order: OrderOf<"run">, packet: Packet): Preview {
   if (order.named) notes.push("The session keeps its scope and DONE WHEN, unless this follow-up states its own.");
   let terms: Terms | undefined;
   try {
-    terms = termsOf(order, packet);
+    terms = bindRole(order, "run", termsOf(order, packet));
   } catch (error) {
     // A packet can be tried out where no agent is installed, but a tool or tier that was named has to exist.
     if (!(error instanceof UserError) || request.tool || request.tier) throw error;
     notes.push(error.message);
   }
   return {
-    readings: packet.readings,
+    readings: [...packet.readings, ...roleReadings(order)],
     read_only: terms?.readOnly ?? Boolean(request.readOnly),
     gate: order.asker ? [] : config.run.gate,
     setup: config.run.setup ?? findProjects(repository.root, repository.folder).map(installCommand),

@@ -1,0 +1,127 @@
+// `csa role check`: every place in which a role is named, held against the registry.
+import fs from "node:fs";
+import path from "node:path";
+import { requireKnown } from "../../agents/tools.ts";
+import type { RegistryCheck } from "../../contracts/org-request.ts";
+import { outOfScope } from "../../evidence/scope.ts";
+import { registryProblems } from "../../org/problems.ts";
+import { findRole, folded, listRoles, type Role, reportsOf } from "../../org/registry.ts";
+import { findResources } from "../../org/resources.ts";
+import { recipients, signalsOf } from "../../org/signals.ts";
+import { UserError } from "../../system/errors.ts";
+import { ifThere, list } from "../../system/files.ts";
+import { entries, git } from "../../system/git.ts";
+import { oneLine, some } from "../../system/text.ts";
+import type { Desk } from "./answer.ts";
+
+/** The pages of a `handover/` folder that are no role's. */
+const LANE_PAGES = ["protocol", "board", "locks"];
+
+export async function checkRegistry(desk: Desk): Promise<RegistryCheck> {
+  const all = listRoles(desk.config.roles);
+  const problems = [
+    ...registryProblems(desk.config.roles),
+    ...all.flatMap((role) => settingProblems(desk, role)),
+    // With no roles, a folder of that name is something else, such as Ansible's.
+    ...(all.length > 0 ? strayFiles(desk) : []),
+    ...straySignals(desk),
+  ];
+  const notes = [...(await overlaps(desk, all)), ...all.flatMap((role) => remarks(desk, role))];
+  return { roles: all.length, problems: problems.map(oneLine), notes: notes.map(oneLine) };
+}
+
+function settingProblems({ config, repository }: Desk, role: Role): string[] {
+  const { name, tool, tier } = role;
+  const refusal = (attempt: () => unknown): string[] => {
+    try {
+      attempt();
+      return [];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return [`roles.${name}: ${error.message} ${error.fix}`];
+    }
+  };
+  const tiers = Object.keys(config.tiers);
+  return [
+    ...(tool && tool !== "auto" ? refusal(() => requireKnown(tool, config)) : []),
+    ...(tier && tiers.length > 0 && !tiers.includes(tier) ? [`roles.${name}: There is no tier named "${tier}".`] : []),
+    ...refusal(() => findResources(repository, role)),
+  ];
+}
+
+function strayFiles({ repository: { root }, config: { roles } }: Desk): string[] {
+  const named = (folder: string, others: string[] = []): { place: string; name: string }[] =>
+    list(path.join(root, folder)).flatMap((entry) => {
+      const place = `${folder}/${entry}`;
+      const isFolder = folder === "roles" && ifThere(() => fs.statSync(path.join(root, place)))?.isDirectory();
+      const name = isFolder ? entry : /^(.+)\.md$/i.exec(entry)?.[1];
+      return name && !/^[._]/.test(name) && !["readme", ...others].includes(folded(name)) ? { place, name } : [];
+    });
+  return [...named("roles"), ...named("handover/roles"), ...named("handover", LANE_PAGES)].flatMap(
+    ({ place, name }) => {
+      const role = findRole(roles, name);
+      if (!role) return `${place} is named for "${name}", which is no role. Rename it, or define the role.`;
+      return folded(role.name) === folded(name) ? [] : `${place} is named for an alias. Rename it for ${role.name}.`;
+    },
+  );
+}
+
+function straySignals({ office, config: { roles } }: Desk): string[] {
+  const pending = recipients(office).flatMap((name) => signalsOf(office, name, ["unread", "read"]));
+  const strays = new Map<string, string[]>();
+  for (const { id, to, from } of pending) {
+    const ends = [
+      ...(Object.hasOwn(roles, to) ? [] : [`to "${to}"`]),
+      ...(from && !findRole(roles, from) ? [`from "${from}"`] : []),
+    ];
+    for (const end of ends)
+      strays
+        .set(end, strays.get(end) ?? [])
+        .get(end)
+        ?.push(id);
+  }
+  return [...strays].map(
+    ([end, ids]) =>
+      `Signals ${end}, which is no role's name, are pending: ${some(ids)}. Use \`csa signal show\`, then \`csa signal ack\`.`,
+  );
+}
+
+/** A pattern stands for the files that do not exist yet. */
+async function overlaps({ repository }: Desk, all: Role[]): Promise<string[]> {
+  const owners = all.filter(({ owns }) => owns?.length);
+  if (owners.length < 2) return [];
+  const files = entries(await git(repository, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+  const candidates = [...new Set([...owners.flatMap(({ owns = [] }) => owns), ...files])];
+  const foreign = owners.map(
+    ({ owns = [], forbidden }) => new Set(outOfScope(candidates, [{ allow: owns, forbid: forbidden, prose: [] }])),
+  );
+  const shared = new Map<string, string[]>();
+  for (const file of candidates) {
+    const names = owners.filter((_, index) => !foreign[index]?.has(file)).map(({ name }) => name);
+    const key = names.join(" and ");
+    if (names.length > 1)
+      shared
+        .set(key, shared.get(key) ?? [])
+        .get(key)
+        ?.push(file);
+  }
+  return [...shared].map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
+}
+
+function remarks({ config, repository }: Desk, role: Role): string[] {
+  const { name, kind, tier, reads } = role;
+  const written = listRoles(config.roles).flatMap(({ writes }) => writes);
+  const reports = kind === "leaf" ? reportsOf(config.roles, role).map((report) => report.name) : [];
+  const missing = reads.filter(
+    (folder) =>
+      !fs.existsSync(path.join(repository.root, folder)) &&
+      !written.some((other) => `${other}/`.startsWith(`${folder}/`)),
+  );
+  return [
+    ...(reports.length > 0 ? [`${name} is a leaf, and cannot dispatch to its reports: ${some(reports)}.`] : []),
+    ...(tier && Object.keys(config.tiers).length === 0
+      ? [`The tier of ${name} is ignored, as no tiers are configured.`]
+      : []),
+    ...missing.map((folder) => `${name} reads ${folder}, which does not exist and which no role writes.`),
+  ];
+}
