@@ -11,6 +11,7 @@ const { outputFiles, metafile } = await build({
     cli: "src/cli/main.ts",
     supervisor: "src/supervisor.ts",
     acp: "src/agents/acp/dialogue.ts",
+    lanes: "src/cli/lanes/main.ts",
     watch: "src/watch/main.ts",
     "launch-supervisor": "src/launch-supervisor.ts",
   },

@@ -62,6 +62,7 @@ export async function promptOf(argument?: string, file?: string): Promise<string
 export async function dispatch<Kind extends DispatchRequest["kind"]>(
   kind: Kind,
   options: OptionsOf<Kind>,
+  admitted?: (id: string) => Promise<void>,
 ): Promise<ExitCode> {
   const { sandbox, detach, saMode, session, json: _json, cd: _cd, ...flags }: Waiting & { session?: string } = options;
   const named = session === undefined ? {} : { session: resolveId(session) };
@@ -73,6 +74,7 @@ export async function dispatch<Kind extends DispatchRequest["kind"]>(
   }
 
   const { session: id, joined, notes } = answer;
+  await admitted?.(id);
   for (const note of notes) printAdvice(note);
   printAdvice(`${joined ? "Joined the running session" : "Session"} ${id}. Wait for it with: csa session wait ${id}`);
   if (!detach && saMode !== "true") return printSession(options, await attend(answer));

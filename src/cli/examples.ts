@@ -28,6 +28,16 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   "csa watch": ["csa watch", "csa watch k7tq --once"],
   "csa land": ["csa land k7tq"],
+  "csa lane init": ["csa lane init"],
+  "csa lane start": ['csa lane start backend --task "Fix the rounding"'],
+  "csa lane claim": ["csa lane claim --as csa-5e1b src/total.js test/total.test.js"],
+  "csa lane review": ["csa lane review --as csa-5e1b --done-when '`npm test` passes'"],
+  "csa lane commit": ['csa lane commit --as csa-5e1b -m "Round half up"'],
+  "csa lane done": ['csa lane done --as csa-5e1b --note "Refunds still round down."'],
+  "csa lane status": ["csa lane status"],
+  "csa lane release": ["csa lane release --as csa-5e1b src/total.js", "csa lane release codex-07aa --force"],
+  "csa loop run": ["csa loop run", "csa loop run --once", "csa loop run rollback --now"],
+  "csa loop list": ["csa loop list"],
 };
 
 export function describeExamples({ command }: AddHelpTextContext): string {

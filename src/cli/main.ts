@@ -7,6 +7,8 @@ import { printable } from "../system/text.ts";
 import { actions } from "./action.ts";
 import { addDebate } from "./debate.ts";
 import { describeExamples } from "./examples.ts";
+import { addLane } from "./lane.ts";
+import { addLoop } from "./loop.ts";
 import { printAdvice } from "./print.ts";
 import { addReview } from "./review.ts";
 import { addRole } from "./role.ts";
@@ -38,7 +40,18 @@ async function main(): Promise<void> {
   const act = actions((code) => {
     process.exitCode = code;
   });
-  for (const add of [addRun, addReview, addDebate, addSession, addSettle, addRole, addSignal, addWatch])
+  for (const add of [
+    addRun,
+    addReview,
+    addDebate,
+    addSession,
+    addSettle,
+    addRole,
+    addSignal,
+    addLane,
+    addLoop,
+    addWatch,
+  ])
     add(program, act);
 
   try {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DURATION_FORMS, secondsOf } from "./duration.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "./limits.ts";
+import { loopSchema } from "./loops.ts";
 import { roleSchema, signalsSchema } from "./roles.ts";
 
 const word = z.string().min(1);
@@ -77,6 +78,7 @@ export const configSchema = z
     review: reviewSchema.prefault({}),
     tools: z.record(z.string(), toolSchema).default({}),
     roles: z.record(z.string(), roleSchema).default({}),
+    loops: z.record(z.string(), loopSchema).default({}),
     signals: signalsSchema.prefault({}),
     sandbox: sandboxSchema.prefault({}).describe("In the user's config only"),
     receipt: z

@@ -39,7 +39,13 @@ export interface Confinement {
   run(launch: Pick<Launch, "argv" | "stdin" | "stdout" | "stderr"> & { signal?: AbortSignal }): Promise<Exit>;
 }
 
-export function confine(site: Site, workspace: Workspace, grant: Grant): Confinement {
+type Conditions = Omit<Site, "start" | "openLog">;
+
+export function confine(
+  site: Conditions,
+  workspace: Pick<Workspace, "root" | "slot" | "pool">,
+  grant: Grant,
+): Confinement {
   const { session, repository, config, sandbox } = site;
   const variables = [...config.sandbox.allow, ...(grant.login?.variables ?? [])];
   const caches = packageCaches(workspace.pool, repository.root);
@@ -73,7 +79,7 @@ export function confine(site: Site, workspace: Workspace, grant: Grant): Confine
   };
 }
 
-function fileRules({ repository, config }: Site, own: string[], readOnly: string[]): Rule[] {
+function fileRules({ repository, config }: Conditions, own: string[], readOnly: string[]): Rule[] {
   // Any of these may lie in the temp directory, or in a folder that the user made writable.
   const guarded = [repository.root, repository.commonDir, statePath(), path.dirname(userConfigFile()), packagePath()];
   const temp = ["/tmp", "/var/tmp", os.tmpdir()].map(realPath);
@@ -84,12 +90,12 @@ function fileRules({ repository, config }: Site, own: string[], readOnly: string
   return [...rules(home, "read"), ...rules([...shared, ...own], "write"), ...rules([...guarded, ...readOnly], "read")];
 }
 
-function aloneRules({ repository }: Site): Rule[] {
+function aloneRules({ repository }: Conditions): Rule[] {
   const caller = isWithin(repository.root, realPath(os.homedir())) ? [] : [repository.root];
   return rules([...caller, statePath("workspaces"), statePath("sessions"), statePath("caches/agent")], "none");
 }
 
-function secretRules({ repository, config }: Site, grant: Grant, variables: string[]): Rule[] {
+function secretRules({ repository, config }: Conditions, grant: Grant, variables: string[]): Rule[] {
   // The folder, since the default key may be made while this runs.
   fs.mkdirSync(statePath("keys"), { recursive: true });
   const keys = rules([statePath("keys"), ...(config.receipt?.key ? [expandHome(config.receipt.key)] : [])], "none");

@@ -4,9 +4,12 @@ import { isWithin, list, readText, realPath } from "../system/files.ts";
 import { steersGit } from "../system/git.ts";
 import { isCredentialVariable } from "../system/secrets.ts";
 
-/** Hook switches, and what describes the caller's own shell, npm script or session. */
-const NOT_INHERITED =
-  /^(CSA_.*|HUSKY(_.*)?|LEFTHOOK.*|SKIP(_SIMPLE_GIT_HOOKS)?|PRE_COMMIT_ALLOW_NO_CONFIG|OVERCOMMIT_DISABLE|OLDPWD|INIT_CWD|_|npm_(package|lifecycle)_.*|npm_config_local_prefix)$/;
+/** The variables that turn a hook manager's hooks off. */
+export const HOOK_SWITCH =
+  /^(HUSKY(_.*)?|LEFTHOOK.*|SKIP(_SIMPLE_GIT_HOOKS)?|PRE_COMMIT_ALLOW_NO_CONFIG|OVERCOMMIT_DISABLE)$/;
+
+/** What describes the caller's own shell, npm script or session. */
+const NOT_INHERITED = /^(CSA_.*|OLDPWD|INIT_CWD|_|npm_(package|lifecycle)_.*|npm_config_local_prefix)$/;
 
 /** These would have workspaces share what is built or installed, with each other and with the caller. */
 const SHARED_OUTPUT =
@@ -37,7 +40,7 @@ export function inheritedEnvironment({ caller, workspace, projects, keeps }: Inh
     const marker = ADAPTERS.some(({ markers }) => markers.test(name));
     if (marker || steersGit(name) || NOT_INHERITED.test(name) || (isCredentialVariable(name, value) && !keeps(name)))
       continue;
-    if (SHARED_OUTPUT.test(name)) continue;
+    if (HOOK_SWITCH.test(name) || SHARED_OUTPUT.test(name)) continue;
     env[name] = USER_FOLDERS.test(name) ? value : value.split(":").map(move).join(":");
   }
 

@@ -30,7 +30,7 @@ const SCRATCH = new Set([".cache", ".vite", ".vite-temp", ".vitest", ".tmp"]);
 /** Package managers note in these when they last looked, whenever they run a script. */
 const BOOKKEEPING = /\/(\.pnpm-workspace-state[^/]*\.json|\.yarn\/install-state\.gz)$/;
 
-export function readInstall({ slot }: Workspace): Install | undefined {
+export function readInstall({ slot }: Pick<Workspace, "slot">): Install | undefined {
   const text = readText(path.join(slot, "setup.json"));
   return text === undefined ? undefined : JSON.parse(text);
 }

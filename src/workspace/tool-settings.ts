@@ -7,7 +7,7 @@ import { usersFolder } from "./caches.ts";
 import type { Workspace } from "./pool.ts";
 
 /** Variables that keep a tool from carrying anything from one workspace, or one use of it, to another. */
-export function toolSettings({ root, pool }: Workspace): Record<string, string> {
+export function toolSettings({ root, pool }: Pick<Workspace, "root" | "pool">): Record<string, string> {
   const cargoConfig = readText(path.join(usersFolder("CARGO_HOME", ".cargo"), "config.toml")) ?? "";
   return {
     // Through a hard link, an edit to a dependency would reach the cache, and every later install.

@@ -22,6 +22,10 @@ export function isRoleKey(key: string): boolean {
   return key.startsWith(ROLE_PREFIX);
 }
 
+export function roleOfKey(key: string): string | undefined {
+  return isRoleKey(key) ? key.slice(ROLE_PREFIX.length) : undefined;
+}
+
 /** Whether the protocol itself uses this key. */
 export function isReserved(key: string): boolean {
   return key === GIT_TOKEN || key === BOARD_TOKEN || isRoleKey(key);
@@ -29,5 +33,5 @@ export function isReserved(key: string): boolean {
 
 /** Whether it reads as a name for something shared, such as `@memory-bank-index`. */
 export function isName(subject: string): boolean {
-  return /^@[^/]+$/.test(subject);
+  return /^@[^/.*?]+$/.test(subject);
 }

@@ -1,11 +1,9 @@
 // How a landing takes part in lanes.
+import { LANE_VARIABLE } from "../../contracts/lanes.ts";
 import { lstat } from "../../system/files.ts";
 import { claimPath, describeObstacles, obstacles } from "./claims.ts";
 import { GIT_TOKEN } from "./keys.ts";
 import { withToken } from "./token.ts";
-
-/** Names the lane that a command acts for. What that lane delegates may land on its own claims. */
-export const LANE_VARIABLE = "CSA_LANE";
 
 export interface Landing {
   session: string;

@@ -1,0 +1,106 @@
+// One turn of a standing loop: see whether it is due, ask its `when` command, and dispatch its packet.
+import fs from "node:fs";
+import path from "node:path";
+import type { Config } from "../contracts/config.ts";
+import type { RequestOf } from "../contracts/request.ts";
+import { type Loop, loopProblems, packetFile } from "../org/loops/loop.ts";
+import { lastSession, loopFolder, type Memory, recall, remember } from "../org/loops/memory.ts";
+import { dueAt } from "../org/loops/schedule.ts";
+import { askWhen } from "../org/loops/when.ts";
+import type { Session } from "../session/session.ts";
+import { explain, UserError } from "../system/errors.ts";
+import { tryLock } from "../system/lock.ts";
+import { createState } from "../system/state.ts";
+import type { Repository } from "../workspace/repository.ts";
+import { ask } from "./ask.ts";
+import { recoverAbandoned, waitFor } from "./wait.ts";
+
+export interface Setting {
+  repository: Repository;
+  config: Config;
+  signal: AbortSignal;
+  /** A loop that has never run waits for its first time under `keep`. `once` may be all that a fresh CI machine sees. */
+  mode: "keep" | "once" | "now";
+}
+
+export interface Tick {
+  outcome: "not_due" | "busy" | "skipped" | "failed" | "started";
+  message: string;
+  session?: string;
+  /** For a loop that is not due. Null if its schedule has run out. */
+  next?: Date | null;
+}
+
+/** Returns once a session has started. From then on its record, not the lock, keeps the next run away. */
+export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
+  const { repository, config, signal } = setting;
+  const problems = loopProblems(repository.root, config, loop);
+  if (problems.length > 0) return { outcome: "failed", message: problems.join(" ") };
+  const folder = loopFolder(repository.root, loop.name);
+  createState();
+  const release = tryLock(`loop-${path.basename(folder)}`);
+  if (!release) return { outcome: "busy", message: "Another process is looking after it." };
+  let memory: Memory | undefined;
+  try {
+    memory = recall(folder) ?? {};
+    return await startIfDue(setting, loop, memory, (next) => remember(folder, next));
+  } catch (error) {
+    const known = explain(error);
+    if (signal.aborted && error === signal.reason) return { outcome: "failed", message: `Stopped by ${error}.` };
+    if (!known) throw error;
+    // The run is still owed, so that it happens once the fault is mended.
+    const message = `${known.message}\n${known.fix}`;
+    if (memory) remember(folder, { ...memory, failure: message });
+    return { outcome: "failed", message };
+  } finally {
+    release();
+  }
+}
+
+async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (next: Memory) => void): Promise<Tick> {
+  const now = new Date();
+  const at = now.toISOString();
+  await recoverAbandoned();
+  const known = lastSession(memory);
+  const last = known && known.state !== "done" ? await waitFor(known.id, { seconds: 0 }) : known;
+  if (last && last.state !== "done") return { outcome: "busy", message: "Its last run goes on.", session: last.id };
+
+  const unseen = memory.at === undefined && memory.failure === undefined && setting.mode === "keep";
+  if (unseen) save({ at });
+  const since = unseen ? at : memory.at;
+  const next = since === undefined || setting.mode === "now" ? now : dueAt(loop, new Date(since), now);
+  const due = next !== null && next <= now;
+  const resumes = !due && !memory.resumed && wasCutShort(last) ? last : undefined;
+  if (!due && !resumes) return { outcome: "not_due", message: "", next };
+
+  const { yes, said } = await askWhen(setting, loop);
+  if (!yes) {
+    save({ at, skipped: true });
+    return { outcome: "skipped", message: said };
+  }
+  const answer = await ask(requestOf(setting, loop, resumes));
+  if (!("session" in answer)) throw new UserError("No session was started.", "Try again.");
+  save({ at, session: answer.session, resumed: resumes !== undefined });
+  const message = [resumes && "Its last run was interrupted, and carries on.", said, ...answer.notes];
+  return { outcome: "started", message: message.filter(Boolean).join("\n"), session: answer.session };
+}
+
+function wasCutShort(session: Session | undefined): boolean {
+  return session?.ruling?.reasons[0]?.code === "interrupted";
+}
+
+function requestOf({ repository: { root }, config }: Setting, loop: Loop, resumes?: Session): RequestOf<"run"> {
+  const { role, land, read_only: readOnly, budget } = loop;
+  const request = {
+    kind: "run",
+    cwd: root,
+    role,
+    land,
+    readOnly,
+    budget,
+    unconfined: !config.sandbox.enabled,
+  } as const;
+  if (resumes) return { ...request, session: resumes.id };
+  const file = packetFile(root, loop);
+  return { ...request, file, text: file ? fs.readFileSync(file, "utf8") : loop.packet };
+}
