@@ -4,6 +4,7 @@ import path from "node:path";
 import { requireKnown } from "../../agents/tools.ts";
 import type { RegistryCheck } from "../../contracts/org-request.ts";
 import { outOfScope } from "../../evidence/scope.ts";
+import { loopProblems, selectLoops } from "../../org/loops/loop.ts";
 import { registryProblems } from "../../org/problems.ts";
 import { findRole, folded, listRoles, type Role, reportsOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
@@ -22,6 +23,7 @@ export async function checkRegistry(desk: Desk): Promise<RegistryCheck> {
   const problems = [
     ...registryProblems(desk.config.roles),
     ...all.flatMap((role) => settingProblems(desk, role)),
+    ...selectLoops(desk.config).flatMap((loop) => loopProblems(desk.repository.root, desk.config, loop)),
     // With no roles, a folder of that name is something else, such as Ansible's.
     ...(all.length > 0 ? strayFiles(desk) : []),
     ...straySignals(desk),
