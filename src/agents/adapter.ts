@@ -54,7 +54,12 @@ export interface ToolHome {
   settings: Setting[];
   /** Files that hold its login, hidden from other tools and from checks. */
   credentials: string[];
+  /** The folder of the user's skills. */
+  skills?: string;
 }
+
+/** The skill that `csa setup` installs. An employee that saw it might delegate the very task that it was given. */
+export const MANAGER_SKILL = "csa-manager";
 
 /** A file with the harmless content `blank`, or a folder if there is none. */
 interface Setting {

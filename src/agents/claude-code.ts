@@ -52,14 +52,18 @@ const SETTINGS = {
   others: /\.(md|sh|py|[cm]?js|ts)$|^(settings\.local\.json|scripts|local)$/,
 };
 
+/** It holds the user's MCP servers, and the key of a Console login. */
+export function accountFile(userHome: string, env: NodeJS.ProcessEnv): string {
+  return path.join(env.CLAUDE_CONFIG_DIR ? configFolder(userHome, env) : userHome, ".claude.json");
+}
+
 function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
-  const folder = configFolder(userHome, env);
-  // It holds the user's MCP servers, and the key of a Console login.
-  const account = path.join(env.CLAUDE_CONFIG_DIR ? folder : userHome, ".claude.json");
+  const [folder, account] = [configFolder(userHome, env), accountFile(userHome, env)];
   return {
     state: [folder],
     settings: [{ path: account, blank: "{}\n" }, ...settingsIn(folder, SETTINGS)],
     credentials: [path.join(folder, ".credentials.json"), account],
+    skills: path.join(folder, "skills"),
   };
 }
 

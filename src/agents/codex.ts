@@ -35,7 +35,7 @@ export const codex: Adapter = {
   runningTotals: ["input_tokens", "cached_tokens", "output_tokens"],
 };
 
-function codexHome(env: NodeJS.ProcessEnv, userHome = env.HOME ?? os.homedir()): string {
+export function codexHome(env: NodeJS.ProcessEnv, userHome = env.HOME ?? os.homedir()): string {
   return path.resolve(env.CODEX_HOME || path.join(userHome, ".codex"));
 }
 
@@ -88,6 +88,14 @@ function needsOpenAiKey(config: CodexConfig, env: NodeJS.ProcessEnv): boolean {
   return provider === "openai" || config.model_providers[provider]?.requires_openai_auth === true;
 }
 
+/** As with a model on the user's own machine. */
+export function needsNoLogin(env: NodeJS.ProcessEnv): boolean {
+  const config = readConfig(env);
+  if (!config || config.model_provider === "openai") return false;
+  const provider = config.model_providers[config.model_provider];
+  return !provider?.env_key && !provider?.requires_openai_auth;
+}
+
 const SETTINGS = {
   files: { "config.toml": "", "AGENTS.md": "", "AGENTS.override.md": "", ".env": "", "hooks.json": "{}\n" },
   folders: ["agents", "plugins", "prompts", "rules", "skills"],
@@ -101,6 +109,7 @@ function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
     state: [folder],
     settings: settingsIn(folder, SETTINGS),
     credentials: ["auth.json", ".credentials.json", ".env"].map((name) => path.join(folder, name)),
+    skills: path.join(folder, "skills"),
   };
 }
 
@@ -188,8 +197,9 @@ function set(key: string, value: unknown): string[] {
   return ["--config", `${key}=${inlineToml(value)}`];
 }
 
-function inlineToml(value: unknown): string {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return JSON.stringify(value);
+export function inlineToml(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
   const pairs = Object.entries(value).map(([name, inner]) => `${JSON.stringify(name)}=${inlineToml(inner)}`);
   return `{${pairs.join(",")}}`;
 }

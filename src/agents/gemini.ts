@@ -47,6 +47,7 @@ function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
     state: [folder],
     settings: settingsIn(folder, SETTINGS),
     credentials: CREDENTIALS.map((name) => path.join(folder, name)),
+    skills: path.join(folder, "skills"),
   };
 }
 

@@ -33,6 +33,10 @@ export function userConfigs(env: NodeJS.ProcessEnv): (OpenCodeConfig | undefined
   return [...files.map((file) => file && readText(file)), env.OPENCODE_CONFIG_CONTENT].map(parseConfig);
 }
 
+export function configFolder(env: NodeJS.ProcessEnv): string {
+  return folders(env).config;
+}
+
 function folders(
   env: NodeJS.ProcessEnv,
   userHome = env.HOME ?? os.homedir(),
@@ -60,6 +64,7 @@ export function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
       { path: path.resolve(folder, ".gitignore"), blank: GITIGNORE },
     ]),
     credentials: ["auth.json", "mcp-auth.json"].map((name) => path.join(data, name)),
+    skills: path.join(config, "skills"),
   };
 }
 

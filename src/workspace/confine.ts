@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { MANAGER_SKILL } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/built-in.ts";
 import { isWithin, makeWritable, realPath } from "../system/files.ts";
 import { type Exit, type Launch, runProcess } from "../system/process.ts";
@@ -63,6 +64,7 @@ export function confine(
   const rules = [
     ...fileRules(site, writable, [...(grant.readOnly ?? []), ...(grant.network === "private" ? caches.sealed : [])]),
     ...secretRules(site, grant, variables),
+    ...(grant.login ? managerSkillRules() : []),
     ...(grant.alone ? aloneRules(site) : []),
   ];
   const policy = { rules, network: grant.network };
@@ -112,6 +114,13 @@ function secretRules({ repository, config }: Conditions, grant: Grant, variables
 export function hiddenPaths(repository: Repository): string[] {
   const logins = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).credentials);
   return [...credentialPaths(repository), ...logins].filter((file) => fs.existsSync(file)).map(realPath);
+}
+
+/** For every tool's copy, since OpenCode also reads Claude Code's. */
+function managerSkillRules(): Rule[] {
+  const folders = ADAPTERS.flatMap((adapter) => adapter.home(os.homedir(), process.env).skills ?? []);
+  const skills = folders.map((folder) => path.join(folder, MANAGER_SKILL));
+  return rules(skills, "none");
 }
 
 function rules(paths: readonly string[], access: Rule["access"]): Rule[] {

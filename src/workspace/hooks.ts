@@ -10,7 +10,7 @@ import { copyInto } from "./copy.ts";
 import { managerCommands, managerFiles } from "./hook-managers.ts";
 import { type Repository, setting } from "./repository.ts";
 
-const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+export const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
 export interface Hooks {
   /** Where git looks for them, absolute. */

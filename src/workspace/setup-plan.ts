@@ -89,6 +89,6 @@ function scriptsOf({ folder, ecosystem, installer }: Project, files: Setup["file
   return scripts.map((script) => ({ ...script, folder: path.join(folder.path, script.folder) }));
 }
 
-function inFolder(folder: string, command: string): string {
+export function inFolder(folder: string, command: string): string {
   return folder === "." ? command : `cd ${shellWord(`./${folder}`)} && ${command}`;
 }
