@@ -24,3 +24,4 @@ if (outerInstall && fs.existsSync(target) && fs.realpathSync(target) === root) {
 }
 
 await import("./bundle.js");
+await import("./declarations.js");

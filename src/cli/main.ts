@@ -9,6 +9,7 @@ import { addDebate } from "./debate.ts";
 import { describeExamples } from "./examples.ts";
 import { addLane } from "./lane.ts";
 import { addLoop } from "./loop.ts";
+import { addManager } from "./manager.ts";
 import { printAdvice } from "./print.ts";
 import { addReview } from "./review.ts";
 import { addRole } from "./role.ts";
@@ -51,6 +52,7 @@ async function main(): Promise<void> {
     addLane,
     addLoop,
     addWatch,
+    addManager,
   ])
     add(program, act);
 

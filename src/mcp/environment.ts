@@ -1,0 +1,39 @@
+// An MCP client chooses what its servers inherit, so the environment alone does not say who is calling.
+import path from "node:path";
+import { agentChannel } from "../client/ask.ts";
+import { CHANNEL_VARIABLE } from "../session/channel.ts";
+import { type Ancestor, ancestors } from "../system/ancestors.ts";
+import { UserError } from "../system/errors.ts";
+
+/** Gemini CLI passes on a variable that is not set as an empty one, which would then stand in for a stored login. */
+export function dropBlankVariables(): void {
+  if (!process.env.GEMINI_CLI) return;
+  for (const [name, value] of Object.entries(process.env)) if (value === "") delete process.env[name];
+}
+
+/** Under an employee, every request goes to its own supervisor, which holds it to that employee's depth and scope. */
+export function bindToEmployee(): void {
+  const above = ancestors();
+  // The outermost is the one that the runner started. Those below it may have been given any value.
+  const agent = above.findLast((ancestor) => variable(ancestor, CHANNEL_VARIABLE));
+  if (agent) {
+    Object.assign(process.env, {
+      [CHANNEL_VARIABLE]: variable(agent, CHANNEL_VARIABLE),
+      CSA_SESSION_ID: variable(agent, "CSA_SESSION_ID"),
+      XDG_STATE_HOME: variable(agent, "XDG_STATE_HOME") || path.join(variable(agent, "HOME"), ".local/state"),
+    });
+  }
+  if (agentChannel() || !above.some(isSupervisor)) return;
+  throw new UserError(
+    "This server was started inside a session of csa, and cannot tell for which employee.",
+    "An employee delegates with the `csa` on the PATH that it was given.",
+  );
+}
+
+function variable({ words }: Ancestor, name: string): string {
+  return words.findLast((word) => word.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
+}
+
+function isSupervisor({ words }: Ancestor): boolean {
+  return words.slice(0, 2).some((word) => word.endsWith("/dist/launch-supervisor.cjs"));
+}

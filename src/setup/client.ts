@@ -1,0 +1,31 @@
+import type { Adapter } from "../agents/adapter.ts";
+import { UserError } from "../system/errors.ts";
+import type { Step } from "./steps.ts";
+
+/** The server's name in every client. */
+export const SERVER = "csa";
+
+export type Entry = Record<string, unknown>;
+
+/** An agent CLI in the manager's seat. */
+export interface Client {
+  adapter: Adapter;
+  /** The file that holds the server's entry. */
+  settings(): string;
+  /** The command line that is registered, if there is one. */
+  registered(): unknown[] | undefined;
+  /** No steps if it is registered so already. What else the user has put into the entry stays. */
+  register(command: string[]): Step[];
+  unregister(): Step[];
+  /** What the user should know afterwards. */
+  note?: string;
+}
+
+export function commandOf(entry: Entry | undefined): unknown[] | undefined {
+  return entry && [entry.command, entry.args ?? []].flat();
+}
+
+/** The parser's own message is left out, as it quotes the file, which may hold a key. */
+export function unreadable(file: string, format: string): never {
+  throw new UserError(`${file} is not valid ${format}.`, "Correct it, and run setup again.");
+}

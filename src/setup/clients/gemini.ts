@@ -1,0 +1,32 @@
+// An extension, and not `gemini mcp add`: that command writes every server's `$VARIABLE` back to settings.json as its
+// value, which would put the user's keys on disk, now or at its next use.
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { gemini as adapter } from "../../agents/gemini.ts";
+import { geminiHome } from "../../agents/gemini-command.ts";
+import { type Client, commandOf, type Entry, SERVER } from "../client.ts";
+import { readEntry } from "../jsonc.ts";
+import { forwardedVariables } from "../variables.ts";
+
+/** It passes the others on by itself. */
+const WITHHELD = /TOKEN|SECRET|PASSW|KEY|AUTH|CRED|PRIVATE|CERT|_(URL|URI|ID|PROJECT|ACCOUNT|REGION|STRING|PROXY)$/i;
+
+const settings = (): string => path.join(geminiHome(process.env), "extensions/csa/gemini-extension.json");
+const entry = (): Entry | undefined => readEntry(settings(), ["mcpServers", SERVER]);
+
+export const gemini: Client = {
+  adapter,
+  settings,
+  registered: () => commandOf(entry()),
+  register([command, ...args]) {
+    const present = entry();
+    const names = forwardedVariables(process.env).filter((name) => WITHHELD.test(name));
+    const env = { ...Object.fromEntries(names.map((name) => [name, `\${${name}:-}`])), ...(present?.env as Entry) };
+    const wanted = { ...present, command, args, env };
+    if (isDeepStrictEqual(present, wanted)) return [];
+    const manifest = { name: SERVER, version: "1.0.0", ...readEntry(settings(), []), mcpServers: { [SERVER]: wanted } };
+    return [{ write: settings(), text: `${JSON.stringify(manifest, null, 2)}\n` }];
+  },
+  unregister: () => [{ remove: settings() }],
+  note: "Gemini CLI starts the server only in a folder that you trust. Run setup again when your shell has a new key that agents need.",
+};

@@ -1,0 +1,57 @@
+// Whether a tool has a login, asked without a call to a model. What a tool prints here can hold part of a key, so only
+// its exit code is used.
+import os from "node:os";
+import path from "node:path";
+import { execa } from "execa";
+import type { Adapter } from "../../agents/adapter.ts";
+import { needsNoLogin } from "../../agents/codex.ts";
+import { geminiHome } from "../../agents/gemini-command.ts";
+import { providerOf, userConfigs } from "../../agents/opencode-config.ts";
+import type { Tool } from "../../agents/tools.ts";
+import { readText } from "../../system/files.ts";
+import { parseJson } from "../../system/json.ts";
+import { findProgram } from "../../system/programs.ts";
+
+/** Undefined where that cannot be told. */
+type Answer = boolean | undefined;
+
+const TIMEOUT_MS = 20_000;
+
+const BUILT_IN: Record<string, (adapter: Adapter, tool: Tool) => Answer | Promise<Answer>> = {
+  "claude-code": (adapter, tool) => succeeds(adapter, tool, ["auth", "status"]),
+  codex: (adapter, tool) =>
+    hasVariable(adapter, tool) || needsNoLogin(process.env) || succeeds(adapter, tool, ["login", "status"]),
+  gemini(adapter, tool) {
+    if (hasVariable(adapter, tool) || stored(adapter).some((text) => /_token"|API_KEY=./.test(text))) return true;
+    // The system's keychain may hold it.
+    return /"selectedType"/.test(readText(path.join(geminiHome(process.env), "settings.json")) ?? "") && undefined;
+  },
+  opencode(adapter, tool) {
+    const provider = providerOf(tool.model);
+    if (hasVariable(adapter, tool) || stored(adapter).some((text) => provider in Object(parseJson(text)))) return true;
+    // One that the user has defined may need none.
+    return userConfigs(process.env).some((config) => config?.provider[provider]) && undefined;
+  },
+};
+
+export async function isLoggedIn(tool: Tool): Promise<Answer> {
+  const { adapter, acp, env } = tool;
+  const ask = acp ? undefined : BUILT_IN[tool.tool];
+  if (adapter && ask) return ask(adapter, tool);
+  return env.length === 0 ? undefined : env.some((name) => process.env[name]);
+}
+
+function hasVariable(adapter: Adapter, { env, model }: Tool): boolean {
+  return [...env, ...adapter.login(process.env, model)].some((name) => process.env[name]);
+}
+
+function stored(adapter: Adapter): string[] {
+  return adapter.home(os.homedir(), process.env).credentials.flatMap((file) => readText(file) ?? []);
+}
+
+/** A repository may name any command for a tool, and that must not run here, outside the sandbox. */
+async function succeeds({ program }: Adapter, { command }: Tool, args: string[]): Promise<Answer> {
+  if (command.length > 1 || command[0] !== findProgram(program)) return undefined;
+  const { exitCode } = await execa(program, args, { cwd: "/", stdio: "ignore", timeout: TIMEOUT_MS, reject: false });
+  return exitCode === undefined ? undefined : exitCode === 0;
+}
