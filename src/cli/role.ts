@@ -43,10 +43,18 @@ function asTable(roles: RoleJson[]): string {
     role.name,
     traits(role),
     role.reports_to ?? "-",
-    `${role.unread_signals}`,
+    unreadOf(role),
     oneLine(role.aliases.join(", ")),
   ]);
   return table([["ROLE", "KIND", "REPORTS TO", "UNREAD", "ALIASES"], ...rows]);
+}
+
+function unreadOf({ unread_signals: signals, unread_documents: documents }: RoleJson): string {
+  return (
+    [signals > 0 && count(signals, "signal"), documents > 0 && count(documents, "document")]
+      .filter(Boolean)
+      .join(", ") || "-"
+  );
 }
 
 function asTree(roles: RoleJson[]): string {

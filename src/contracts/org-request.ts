@@ -7,6 +7,7 @@ const name = z.string();
 const flag = z.boolean().optional();
 
 const querySchema = z.discriminatedUnion("action", [
+  z.strictObject({ action: z.literal("office") }),
   z.strictObject({ action: z.literal("roles") }),
   z.strictObject({ action: z.literal("role"), role: name }),
   z.strictObject({ action: z.literal("check") }),
@@ -34,6 +35,7 @@ export interface RoleJson extends Omit<RoleSettings, "reports_to"> {
   reports: string[];
   dispatches_to: string[];
   unread_signals: number;
+  unread_documents: number;
 }
 
 export interface RoleDetails extends RoleJson {
@@ -50,6 +52,7 @@ export interface RegistryCheck {
 
 /** A client does its own waiting, on the files in `office`, so that no supervisor or channel is kept busy. */
 export interface Answers {
+  office: string;
   roles: RoleJson[];
   role: RoleDetails;
   check: RegistryCheck;

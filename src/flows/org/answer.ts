@@ -32,6 +32,8 @@ export async function answerOrg(
   switch (query.action) {
     case "check":
       return checkRegistry(desk);
+    case "office":
+      return desk.office;
     case "roles":
       return describeRoles(desk);
     case "role":

@@ -64,8 +64,9 @@ function chosenRole({ request, config, named, host, asker }: Order): Role | unde
 }
 
 function mayWrite({ request, asker, named }: Order): boolean {
-  if (request.kind === "review") return request.fix === true;
   if (asker?.task.readOnly) return false;
+  // A session's findings go back to its own author, in its own role.
+  if (request.kind === "review") return request.fix === true && !named;
   return request.kind === "implement" || (request.kind === "run" && !request.readOnly && !named?.task.readOnly);
 }
 

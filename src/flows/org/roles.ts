@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { RoleDetails, RoleJson } from "../../contracts/org-request.ts";
 import { dispatchTargets } from "../../org/authority.ts";
-import { documentsOf } from "../../org/documents.ts";
+import { type Document, documentsOf } from "../../org/documents.ts";
 import { listRoles, type Role, reportsOf, requireRole, superiorOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
 import { countUnread } from "../../org/signals.ts";
@@ -9,25 +9,32 @@ import { userCaller } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
 import type { Desk } from "./answer.ts";
 
-export function describeRoles(desk: Desk): RoleJson[] {
-  return listRoles(desk.config.roles).map((role) => summary(desk, role));
+export async function describeRoles(desk: Desk): Promise<RoleJson[]> {
+  const all = listRoles(desk.config.roles);
+  const documents = await documentsOfEach(desk, all);
+  return all.map((role, index) => summary(desk, role, documents[index]));
 }
 
 export async function describeRole(desk: Desk, name: string): Promise<RoleDetails> {
-  const { repository, config, office, asker } = desk;
+  const { repository, config } = desk;
   const role = requireRole(config.roles, name);
   const { charter, others, handover } = findResources(repository, role);
-  const caller = asker?.caller ?? userCaller(repository);
-  const documents =
-    role.reads.length > 0 ? await withView(caller, ({ tree }) => documentsOf(repository, tree, office, role)) : [];
+  const [documents = []] = await documentsOfEach(desk, [role]);
   return {
-    ...summary(desk, role),
+    ...summary(desk, role, documents),
     resources: [charter ?? [], others, handover ?? []].flat().map(({ file }) => path.relative(repository.root, file)),
     documents: documents.map((document) => ({ path: document.path, state: document.state })),
   };
 }
 
-function summary({ config: { roles }, office }: Desk, role: Role): RoleJson {
+/** In the caller's files as they are, which is where a session dispatched now would find them. */
+async function documentsOfEach({ repository, office, asker }: Desk, roles: Role[]): Promise<Document[][]> {
+  if (roles.every(({ reads }) => reads.length === 0)) return [];
+  const tree = await withView(asker?.caller ?? userCaller(repository), (view) => view.tree);
+  return Promise.all(roles.map((role) => documentsOf(repository, tree, office, role)));
+}
+
+function summary({ config: { roles }, office }: Desk, role: Role, documents: Document[] = []): RoleJson {
   const { name, ...settings } = role;
   return {
     name,
@@ -36,5 +43,6 @@ function summary({ config: { roles }, office }: Desk, role: Role): RoleJson {
     reports: reportsOf(roles, role).map((report) => report.name),
     dispatches_to: dispatchTargets(roles, role),
     unread_signals: countUnread(office, name),
+    unread_documents: documents.filter(({ state }) => state === "unread").length,
   };
 }
