@@ -55,6 +55,8 @@ export interface Evidence {
   /** The commit that was checked. Hooks may have reformatted it since the snapshot. */
   work: Work;
   outOfScope: string[];
+  /** The role whose paths were part of the scope. */
+  role?: string;
   /** `none` if there are no hooks to run; `skipped` if they were not reached or do not apply. */
   hooks: "passed" | "none" | "skipped" | HookFailure;
   checks: CheckResult[];

@@ -18,12 +18,12 @@ export function obstacles(evidence: Evidence): Reason[] {
   return failures(evidence).filter(isObstacle);
 }
 
-export function failures({ outOfScope, hooks, checks, falseClaims }: Evidence): Reason[] {
+export function failures({ outOfScope, role, hooks, checks, falseClaims }: Evidence): Reason[] {
   const reasons: Reason[] = [];
   if (outOfScope.length > 0) {
     reasons.push({
       code: "out_of_scope",
-      message: `The scope does not allow changing ${some(outOfScope.map(oneLine), 50)}.`,
+      message: `The scope${role ? `, as the role ${role} has it,` : ""} does not allow changing ${some(outOfScope.map(oneLine), 50)}.`,
     });
   }
   if (typeof hooks === "object") {

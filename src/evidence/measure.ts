@@ -51,6 +51,7 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   return {
     ...measured,
     outOfScope: measured.work.tree === work.tree ? strayed : strays(measured.work),
+    role: task.role?.name,
     falseClaims: [],
     sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, task.config.review.sensitive)),
     instructionFiles: pickByAnyName(files, links, (paths) => paths.filter(isInstructionFile)),

@@ -1,6 +1,8 @@
 // Who may dispatch what. Pure.
+
 import type { Config } from "../contracts/config.ts";
 import type { Roles } from "../contracts/roles.ts";
+import type { Task } from "../contracts/task.ts";
 import { UserError } from "../system/errors.ts";
 import { some } from "../system/text.ts";
 import { findRole, heightOf, listRoles, type Role, superiorOf } from "./registry.ts";
@@ -15,6 +17,10 @@ export function dispatchTargets(roles: Roles, from: Role): string[] {
   return listRoles(roles)
     .filter((to) => to.shared || granted.includes(to.name) || superiorOf(roles, to)?.name === from.name)
     .map(({ name }) => name);
+}
+
+export function isLeaf({ config, role }: Task): boolean {
+  return role !== undefined && config.roles[role.name]?.kind === "leaf";
 }
 
 /** `to` is absent for a child with no role, and `writes` is whether such a child could change files. */

@@ -3,7 +3,7 @@
 import path from "node:path";
 import type { Tool } from "../../agents/tools.ts";
 import type { Reason } from "../../contracts/decision.ts";
-import { depthLimit } from "../../org/authority.ts";
+import { depthLimit, isLeaf } from "../../org/authority.ts";
 import { type Attempt, type Contract, runAttempt } from "../../session/attempt.ts";
 import { carryDeliveries } from "../../session/authorship.ts";
 import { authorDir } from "../../session/paths.ts";
@@ -84,7 +84,7 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
     setAside: session.setAside.join(", "),
     readOnly: task.readOnly,
     layer1: depth === 1,
-    delegates: depth < depthLimit(task.config) && task.config.roles[task.role?.name ?? ""]?.kind !== "leaf",
+    delegates: depth < depthLimit(task.config) && !isLeaf(task),
     carried: hasChange(session),
     restarted: messages.followUps.length > 0 && hasChange(session),
     outOfScope: failures.some(({ code }) => code === "out_of_scope"),

@@ -2,7 +2,7 @@
 
 import { type DispatchRequest, type Reply, requestSchema } from "../../contracts/request.ts";
 import { validate } from "../../contracts/validate.ts";
-import { depthLimit } from "../../org/authority.ts";
+import { depthLimit, isLeaf } from "../../org/authority.ts";
 import { noteDelivery } from "../../session/authorship.ts";
 import type { Decided } from "../../session/events.ts";
 import type { AgentSlot } from "../../session/slot.ts";
@@ -89,7 +89,8 @@ export class Parent extends Host {
     const followsUp = request.kind === "run" && request.session !== undefined;
     const limit = depthLimit(task.config, request.role);
     const yourself = "Do this part yourself.";
-    if (depth >= limit && !followsUp)
+    // A leaf is told that it is one, when its order is read.
+    if (depth >= limit && !followsUp && !isLeaf(task))
       throw new UserError(`You are at depth ${depth}, and max_depth is ${limit}.`, yourself);
     if (children.length >= MAX_CHILDREN && !followsUp)
       throw new UserError(`A session may have ${MAX_CHILDREN} children.`, yourself);
