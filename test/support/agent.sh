@@ -37,3 +37,8 @@ pass() { say success "$(printf '[review]\nverdict = "CLEAN"')"; }
 object() {
   say success "$(printf '[review]\nverdict = "%s"\n[[review.findings]]\nseverity = "%s"\nsummary = "%s"' "${3:-HAS_ISSUES}" "${2:-high}" "$1")"
 }
+
+# argue VERDICT POINT
+argue() {
+  say success "$(printf '[debate]\nverdict = "%s"\nkey_points = ["%s"]\nargument = "Because: %s"' "$1" "$2" "$2")"
+}

@@ -67,7 +67,10 @@ function overrule(judged: Recorder, by: string, reviews: Review[], outcome: Ruli
   const revised =
     session.kind === "plan" &&
     !session.reviews.some((review) => isBlocking(review) && review.subject === reviews[0]?.subject);
-  const after = afterReview({ ruling: session.ruling, approved: session.approval !== undefined, revised }, outcome);
+  const after = afterReview(
+    { kind: session.kind, ruling: session.ruling, approved: session.approval !== undefined, revised },
+    outcome,
+  );
   if (!after) return undefined;
   const ruling: Decided = { ...after, by: "runner" };
   // First, so that a crash in between leaves nothing that can land.

@@ -59,7 +59,9 @@ function panelOf({ request, repository, config, asker, named }: OrderOf<"review"
   const context = normalizeSaved(request.context ?? "").trim();
   // Where the author is not known, it was most likely the tool that the user works with.
   const avoid = matter.authorFamily ?? findTool({ tool: config.run.tool }, config, repository.root)?.family;
-  const facts = { ...matter.facts, context, security: mode === "security", ...(fresh && { earlierFindings: [] }) };
+  // A fresh reviewer is not told what was found in this very work, though it is of what earlier attempts had to mend.
+  const blind = fresh && named?.reviews.at(-1)?.subject === matter.subject;
+  const facts = { ...matter.facts, context, security: mode === "security", ...(blind && { earlierFindings: [] }) };
   return {
     // An agent picks its own reviewer, so that verdict is kept for it alone.
     key: [

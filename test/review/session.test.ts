@@ -1,0 +1,124 @@
+import { expect } from "vitest";
+import { OPEN_TASK, TASK, test } from "../support/project.ts";
+
+const said = (text) => expect.stringContaining(text);
+
+test("work cannot land during its review, a blocking one withdraws the approval, and --fix follows it up", async ({
+  project,
+}) => {
+  const p = await project({
+    author: 'told "Fails on zero" && touch lib/zero; finish',
+    reviewer: 'hold; [ -e lib/zero ] && pass || object "Fails on zero"',
+  });
+  const { session: id, result_path } = await p.run();
+  expect(await p.csa("review")).toMatchObject({ exitCode: 2, stderr: said(`csa review ${id}`) });
+  const { stdout: review } = await p.csa("review", id.slice(0, 5), "--detach");
+  expect(await p.csa("land", id)).toMatchObject({ exitCode: 1, stderr: said(`csa session wait ${review}`) });
+  p.release();
+
+  const { stdout: brief } = await p.csa("session", "wait", review);
+  expect(brief).toMatch(/^REJECT[^]*Fails on zero\nThe author claims: Double the number[^]*approval .* is withdrawn/);
+  expect(p.prompt("review")).toMatch(/should double[^]*Multiplied by two[^]*verify.sh.* passes/);
+  expect(await p.json("session", "result", id)).toMatchObject({ outcome: "reject review_findings", reviews: [{}] });
+  expect(p.read(result_path)).toContain('error_code = "review_findings"');
+  expect(await p.csa("land", id)).toMatchObject({ exitCode: 1, stderr: said("Only approved work lands") });
+  expect(await p.csa("decide", review, "approve", "--reason", "Fine")).toMatchObject({
+    exitCode: 1,
+    stderr: said(`csa decide ${id}`),
+  });
+  await p.expectUntouched();
+
+  const fixed = await p.json("review", id, "--fix", "--land");
+  expect(fixed).toMatchObject({ outcome: "approve", review: { fix: { session: id, landed: true } } });
+  expect([p.has("lib/zero"), p.started("review")]).toEqual([true, 2]);
+  expect(p.prompt("review")).toMatch(/last review blocked[^]*Fails on zero/);
+});
+
+test("a clean review settles a session that lacked only that, and leaves landed work alone", async ({ project }) => {
+  const p = await project();
+  p.configure({
+    ...p.config,
+    tools: { ...p.config.tools, kind: p.agent("kind", "pass"), harsh: p.agent("harsh", "object Wrong") },
+  });
+  const { session: id, outcome } = await p.run(TASK, "--done-when", "It is easy to follow");
+  expect(outcome).toBe("escalate review_unavailable");
+  expect(await p.json("review", id, "--tool", "kind")).toMatchObject({ outcome: "approve", next: `csa land ${id}` });
+  expect(p.prompt("review")).toContain("- It is easy to follow");
+  expect(await p.json("land", id)).toMatchObject({ landed: true, decided_by: "runner", reviews: [{ tool: "kind" }] });
+
+  expect(await p.json("review", id, "--tool", "harsh")).toMatchObject({
+    outcome: "escalate review_split review_findings",
+    notes: expect.arrayContaining([said("has landed already")]),
+  });
+  expect((await p.json("session", "result", id)).outcome).toBe("approve");
+});
+
+test("a running session is not reviewed, and a clean review does not approve one that failed its checks", async ({
+  project,
+}) => {
+  const p = await project({
+    author: "hold; touch lib/a; say success",
+    reviewer: "pass",
+    config: { run: { attempts: 1 } },
+  });
+  const id = await p.detach();
+  expect(await p.csa("review", id)).toMatchObject({ exitCode: 2, stderr: said(`csa session wait ${id}`) });
+  p.release();
+  await p.csa("session", "wait", id);
+  expect(await p.json("review", id)).toMatchObject({
+    outcome: "approve",
+    notes: [said("still not approved (check_failed)")],
+  });
+  expect(p.prompt("review")).toContain("double 5 gave 7");
+  expect((await p.json("session", "result", id)).outcome).toBe("reject check_failed");
+});
+
+test("a killed review frees the session, and leaves it approved", async ({ project }) => {
+  const p = await project({ reviewer: 'touch "$NOTES/held"; sleep $FOREVER' });
+  const { session: id } = await p.run();
+  const { stdout: review } = await p.csa("review", id, "--reviewers", "2", "--detach");
+  await p.untilHeld();
+  expect((await p.csa("session", "kill", review)).stdout).toMatch(/^ESCALATE[^]*cancelled/);
+  expect(p.sleepers()).toEqual([]);
+  expect((await p.json("land", id)).landed).toBe(true);
+});
+
+test.for([
+  [
+    "guts",
+    "echo true > verify.sh",
+    ["`sh verify.sh` passes"],
+    /only with its own edits[^]*double 5 gave 7/,
+    /passes only with its own edits to verify.sh/,
+  ],
+  [
+    "extends",
+    "mend; echo true >> verify.sh",
+    [],
+    /also pass with verify.sh as at the base/,
+    /also passes without its edits/,
+  ],
+])(
+  "the reviewer and the brief are told how a change that %s its check fares with the original",
+  async ([, edit, failed, prompt, brief], { project }) => {
+    const p = await project({ author: `${edit}; say success`, reviewer: "pass" });
+    const result = await p.run(OPEN_TASK);
+    expect(result).toMatchObject({ outcome: "approve", original_checks: { files: ["verify.sh"], failed } });
+    expect(p.prompt("review")).toMatch(prompt);
+    expect((await p.csa("session", "result", result.session)).stdout).toMatch(brief);
+  },
+);
+
+test("a deleted test is put back for the gate, and a new one stays", async ({ project }) => {
+  const p = await project({
+    author: "rm test/old.sh; echo 'echo new ran' > test/new.sh; finish",
+    reviewer: "pass",
+    files: { "test/old.sh": "echo old failed; exit 1\n" },
+    config: { run: { gate: ["for t in test/*; do sh $t || exit; done"] } },
+  });
+  expect((await p.run(OPEN_TASK)).original_checks).toMatchObject({
+    files: ["test/old.sh"],
+    failed: [said("for t in")],
+  });
+  expect(p.prompt("review")).toContain("new ran\nold failed");
+});
