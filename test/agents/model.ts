@@ -6,10 +6,13 @@ import { formatToml } from "../../src/system/toml.ts";
 /** What every reply is said to cost. */
 export const USAGE = { input: 1000, cached: 200, output: 50, reasoning: 10 };
 
+/** What a person types to a manager. Its answer has no report. */
+export const WISH = "Please have the greeting corrected";
+
 /**
  * A model on loopback. Each new prompt gets the next of `answers`: steps to `run`, and then a `report` to write.
- * A step is a shell command, `{ read: path }` or `{ write: path, text }`. Like a real model, it knows the report's path
- * and the nonce only from the prompt.
+ * A step is a shell command, `{ read: path }`, `{ write: path, text }` or any `{ call }`. Like a real model, it knows
+ * the report's path and the nonce only from the prompt.
  */
 export async function startModel(wire) {
   const model = {
@@ -24,7 +27,9 @@ export async function startModel(wire) {
   };
 
   function reply({ history, ...settings }) {
-    const start = history.findLastIndex(({ from, text }) => from === "user" && last(NONCE, text));
+    const start = history.findLastIndex(
+      ({ from, text }) => from === "user" && (last(NONCE, text) || text.includes(WISH)),
+    );
     const prompt = history[start].text;
     let turn = model.turns.find((known) => known.prompt === prompt);
     if (!turn) {
@@ -46,7 +51,8 @@ export async function startModel(wire) {
       model.strays.push(`${request.method} ${request.url}`);
       return refuse(response, { status: 404, error: { message: "No such path" } });
     }
-    const asked = wire.read(await json(request), request.headers, path);
+    const body = await json(request);
+    const asked = { ...wire.read(body, request.headers, path), body };
     if (!asked.key) return refuse(response, { status: 401, error: { message: "No key was sent" } });
     if (model.refusal) return refuse(response, model.refusal);
     const events = wire.events({ ...reply(asked), id: ++model.replies, model: asked.model, usage: USAGE });
@@ -78,6 +84,7 @@ function last(pattern, text) {
 function commandsFor(answer, prompt) {
   if (!answer) throw new Error("The script has no answer left for this prompt");
   const { run = [], report } = answer;
+  if (!report) return run;
   const text = formatToml({ ...report, result: { ...report.result, attempt_nonce: last(NONCE, prompt) } });
   return [...run, { write: last(REPORT_PATH, prompt), text }];
 }
@@ -85,6 +92,7 @@ function commandsFor(answer, prompt) {
 /** A tool's own file tools are used where it has them. */
 function callFor(wire, step) {
   if (typeof step === "string") return wire.shell(step);
+  if (step.call) return step.call;
   if (step.read) return wire.readFile?.(step.read) ?? wire.shell(`cat '${step.read}'`);
   return wire.writeFile?.(step.write, step.text) ?? wire.shell(`cat > '${step.write}' <<'TEXT'\n${step.text}TEXT`);
 }

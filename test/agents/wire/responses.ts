@@ -27,7 +27,13 @@ export const responses = {
 
   events({ id, call, text, usage }) {
     const item = call
-      ? { type: "function_call", call_id: `call_${id}`, name: call.name, arguments: JSON.stringify(call.input) }
+      ? {
+          type: "function_call",
+          call_id: `call_${id}`,
+          name: call.name,
+          namespace: call.namespace,
+          arguments: JSON.stringify(call.input),
+        }
       : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
     const counts = {
       input_tokens: usage.input,
