@@ -9,6 +9,9 @@ const EXAMPLES: Record<string, string[]> = {
     "csa run --prompt-file task.md --detach",
     'csa run --session k7tq "Round half up, as the tax office does"',
   ],
+  "csa plan": ["csa plan \"Add CSV import\" --done-when '`npm test` passes'"],
+  "csa implement": ["csa implement k7tq --land"],
+  "csa batch": ["csa batch tasks.toml --land", "csa batch TODO.md --dry-run"],
   "csa review": [
     "csa review k7tq",
     "csa review --branch main --reviewers 2 --mode security",

@@ -10,6 +10,7 @@ import { describeExamples } from "./examples.ts";
 import { addLane } from "./lane.ts";
 import { addLoop } from "./loop.ts";
 import { addManager } from "./manager.ts";
+import { addPlans } from "./plan.ts";
 import { printAdvice } from "./print.ts";
 import { addReview } from "./review.ts";
 import { addRole } from "./role.ts";
@@ -43,6 +44,7 @@ async function main(): Promise<void> {
   });
   for (const add of [
     addRun,
+    addPlans,
     addReview,
     addDebate,
     addSession,

@@ -18,6 +18,18 @@ export interface Work {
   change: Change;
 }
 
+/** A commit that others may be stacked on. */
+export type Tip = Pick<Work, "commit" | "tree">;
+
+/** One session's approved change as a commit on `parent`, with what was measured on exactly that commit. */
+export interface Layer {
+  session: string;
+  /** The tree that was approved, on the session's own base. */
+  approved: string;
+  parent: Tip;
+  evidence: Evidence;
+}
+
 /** A workspace as an attempt left it. */
 export interface Snapshot extends Work {
   /** Edits that it cannot hold, in words. */
@@ -78,6 +90,8 @@ export interface Move {
   to: string;
   head: string;
   commit?: string;
+  /** Each session's own, of those that lead up to `commit`. */
+  commits?: Record<string, string>;
 }
 
 /** The `CSA_` variables that tell of one attempt. */

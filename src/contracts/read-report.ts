@@ -3,6 +3,7 @@ import { mapStrings } from "../system/json.ts";
 import { redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { parseToml } from "../system/toml.ts";
+import { inLowerCase } from "./keys.ts";
 import { MAX_REPORT_BYTES, type Report, reportSchema } from "./report.ts";
 import { validate } from "./validate.ts";
 
@@ -52,14 +53,4 @@ function readReport(text: string, nonce: string): ReportReading {
 
 function invalid(problem: string): RefusedReport {
   return { refusal: { code: "report_invalid", message: `The report was refused: ${redact(problem)}` } };
-}
-
-/** Keys are read in any letter case, two tables deep. Where both spellings are there, the lower-case one counts. */
-function inLowerCase(data: unknown, depth: number): unknown {
-  if (depth < 0 || typeof data !== "object" || data === null || data instanceof Date) return data;
-  if (Array.isArray(data)) return data.map((item) => (Array.isArray(item) ? item : inLowerCase(item, depth)));
-  const entries = Object.entries(data).filter(
-    ([key]) => key === key.toLowerCase() || !Object.hasOwn(data, key.toLowerCase()),
-  );
-  return Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), inLowerCase(value, depth - 1)]));
 }

@@ -109,6 +109,8 @@ export interface Preview {
   setup: string[];
   tools: string[];
   notes: string[];
+  /** A batch's, each with its line of the drawing. */
+  tasks?: { name: string; depends_on: string[]; line: string; readings: Reading[]; tools: string[] }[];
 }
 
 export interface Cleaned {

@@ -73,6 +73,21 @@ export const sessionJsonSchema = z
     review: reviewJsonSchema.optional().describe("For a review, whose `changes` are what it judged"),
     debate: debateJsonSchema.optional(),
     children: texts,
+    tasks: z
+      .array(
+        z.object({
+          name: z.string(),
+          depends_on: texts,
+          session: z.string().nullable(),
+          decision: z.enum(DECISIONS).nullable().describe("Null for a task that has not ended, or never ran"),
+        }),
+      )
+      .optional()
+      .describe("A batch's"),
+    todo_path: z.string().optional().describe("A plan's TODO.md"),
+    planned: z
+      .object({ tasks: z.int().describe("In tasks.toml"), commands: texts.describe("What their checks would run") })
+      .optional(),
     usage: z
       .object({ input_tokens: figure, cached_tokens: figure, output_tokens: figure, cost_usd: figure })
       .describe("Of the author, reviewers and children, as far as their tools report it"),

@@ -12,6 +12,10 @@ export interface Task {
   /** The scopes of a child's ancestors, and of its role. They bind its children too. */
   inheritedScopes: Scope[];
   doneWhen: Criterion[];
+  /** What a plan's goal says of the finished work. It becomes the DONE WHEN of the implementation. */
+  later?: Criterion[];
+  /** For a batch's task: the command that runs the batch again, and the sessions of the tasks that it depends on. */
+  batch?: { again: string; after: string[] };
   readOnly: boolean;
   /** Whether a review was asked for. */
   review: boolean;

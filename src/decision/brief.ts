@@ -1,5 +1,6 @@
 import type { SessionJson } from "../contracts/session-json.ts";
 import { count, ends, head, oneLine, some } from "../system/text.ts";
+import { tellOfBatch, tellOfPlan } from "./batch-brief.ts";
 import type { Line, Telling } from "./line.ts";
 import { describeVerdict, tellOfOpinion } from "./opinion-brief.ts";
 
@@ -9,13 +10,15 @@ const BRIEF_BYTES = 1500;
 export function brief(session: SessionJson): string {
   const telling = tell(session);
   const first = head(headline(session, telling), 200);
-  const last = `Next: ${session.next}`;
+  const last = head(`Next: ${session.next}`, 500);
   const lines = (session.state === "done" ? telling.lines : []).filter(({ text }) => text !== "");
   const room = BRIEF_BYTES - Buffer.byteLength(`${first}\n${last}\n`);
   return `${[first, ...fit(lines, room), last].join("\n")}\n`;
 }
 
 function tell(session: SessionJson): Telling {
+  if (session.kind === "batch") return tellOfBatch(session, tellOfWork(session));
+  if (session.kind === "plan") return tellOfPlan(session, tellOfWork(session));
   return session.kind === "review" || session.kind === "debate" ? tellOfOpinion(session) : tellOfWork(session);
 }
 

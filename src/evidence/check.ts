@@ -53,7 +53,7 @@ export function listChecks({ doneWhen, config, start }: Task, gated: boolean): C
 }
 
 /** Whether it looks at the session's own files, and so says nothing about the code or the base. */
-export function isAboutSession(check: Check, caller: string): boolean {
+export function isAboutSession(check: CommandCriterion | FileCriterion, caller: string): boolean {
   const mentions = (text: string): boolean => /CSA_(SESSION_DIR|RESULT_TOML)/.test(text);
   if (check.kind === "file") return mentions(check.path);
   const scripts = check.command

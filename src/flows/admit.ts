@@ -32,6 +32,8 @@ export interface Admission {
   key?: unknown;
   /** The packet, question or file, as the record keeps it. */
   text: string;
+  /** By default the start of the text. */
+  title?: string;
   terms: Terms;
   /** What else has to be equal for a running session to be joined, such as the files. */
   sameness: unknown[];
@@ -96,7 +98,7 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
     const record = recordDispatch(
       { id, parent: host?.turn.site.session ?? null, depth: (asker?.depth ?? 0) + 1, root, folder },
       { kind, task: { ...terms, start }, carried, confinement: sandbox.name },
-      text,
+      admission,
     );
     if (key !== undefined) keepAs(key, id);
     for (const note of notes) record.append({ type: "noted", note });

@@ -45,6 +45,8 @@ export async function clean(days: number): Promise<Cleaned> {
 function holdsWork(session: Session): boolean {
   const { landed, artifacts, everChanged, setAside } = session;
   if (reservedSlot(session)) return true;
+  // An unfinished batch is what remembers which of its tasks need not be paid for again.
+  if (session.batch?.tasks.some(({ decision }) => decision !== "approve")) return true;
   if (isOpinion(session)) return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }

@@ -4,7 +4,8 @@ import { check } from "./check/check.ts";
 import { debate } from "./debate/debate.ts";
 import type { Host } from "./host.ts";
 import { readOrder } from "./order.ts";
-import { implement, plan } from "./plan/plan.ts";
+import { implement } from "./plan/implement.ts";
+import { plan } from "./plan/plan.ts";
 import { pullRequest } from "./pr/pr.ts";
 import { reviewScope } from "./review/scope.ts";
 import { run } from "./run/run.ts";
@@ -15,7 +16,7 @@ export async function dispatch(asked: DispatchRequest, host?: Host): Promise<Adm
   const { request } = order;
   switch (request.kind) {
     case "run":
-      return run({ ...order, request });
+      return (order.named?.kind === "plan" ? plan : run)({ ...order, request });
     case "plan":
       return plan({ ...order, request });
     case "implement":

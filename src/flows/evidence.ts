@@ -1,4 +1,4 @@
-import type { Evidence, Work } from "../contracts/evidence.ts";
+import type { CheckResult, Evidence, Work } from "../contracts/evidence.ts";
 import { standingFindings } from "../contracts/review.ts";
 import { reviewTriggers } from "../decision/triggers.ts";
 import type { Baseline } from "../evidence/baseline.ts";
@@ -16,11 +16,14 @@ import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
 import { allCriteria, reviewAsked } from "./criteria.ts";
 
+/** Checks that a kind of session adds to those of its packet. */
+export type Inspect = (turn: Turn) => CheckResult[];
+
 /** Measures the saved work of an attempt that reported success, and finds out whether it needs a review. */
 export async function gatherEvidence(
   turn: Turn,
   workspace: Workspace,
-  baseline: () => Promise<Baseline>,
+  { baseline, inspect }: { baseline: () => Promise<Baseline>; inspect?: Inspect },
 ): Promise<{ evidence: Evidence; triggers: string[] }> {
   const { site, record } = turn;
   const { task, work, accepted, commits, depth } = record.session;
@@ -35,7 +38,11 @@ export async function gatherEvidence(
     isSaved: async (file) =>
       (await tryGit(site.repository, ["cat-file", "-e", `${work.commit}:${file}`])).exitCode === 0,
   });
-  const evidence: Evidence = { ...measured, falseClaims: claims };
+  const evidence: Evidence = {
+    ...measured,
+    checks: [...measured.checks, ...(inspect?.(turn) ?? [])],
+    falseClaims: claims,
+  };
   evidence.originalChecks = await runOriginalChecks(site, subject, evidence);
   const followUpIgnored = ignoresFollowUp(record.session, evidence.work);
   if (followUpIgnored) record.append({ type: "noted", note: "The follow-up changed nothing." });

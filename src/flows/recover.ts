@@ -1,4 +1,5 @@
 // Whoever finds a supervisor dead ends its agents, saves the work and records what happened.
+
 import fs from "node:fs";
 import { escalate } from "../contracts/decision.ts";
 import type { Decided } from "../session/events.ts";
@@ -13,6 +14,7 @@ import { sweep } from "../system/sweep.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { hasMoved, withView } from "../workspace/move.ts";
 import { reopenRepository } from "../workspace/repository.ts";
+import { markTasksLanded } from "./land/series.ts";
 import { rescue } from "./save.ts";
 import { shutdown } from "./supervise.ts";
 
@@ -62,6 +64,7 @@ async function recoverSession(record: Recorder): Promise<void> {
   } catch (error) {
     work = `Its workspace is kept, but could not be saved: ${messageOf(error)}`;
   }
+  markTasksLanded(record.session);
   const { landed, approval } = record.session;
   const interrupted: Decided = { ...escalate("interrupted", `The session's supervisor died. ${work}`), by: "runner" };
   close(record, landed && approval ? approval : interrupted);

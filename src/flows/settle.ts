@@ -17,6 +17,7 @@ import { oneLine } from "../system/text.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { reservedSlot, unreserve } from "../workspace/pool.ts";
 import { reopenRepository } from "../workspace/repository.ts";
+import { approveBatch } from "./batch/settle.ts";
 import { recordEvidence, subjectOf } from "./evidence.ts";
 import { landApproved } from "./land/land.ts";
 import { nothingToLand, settleOpinion } from "./review/settle.ts";
@@ -49,6 +50,7 @@ export function decideAsManager({ session: id, decision, reason }: RequestOf<"de
     if (isOpinion(session)) return settleOpinion(record, decision, stated);
     if (decision === "approve") {
       requireLayer1(session);
+      if (session.kind === "batch") return approveBatch(record, stated);
       if (session.attempts === 0 && !session.work)
         throw new UserError(`Session ${id} has no work to approve.`, `Carry on with \`csa run --session ${id}\`.`, 1);
       if (!session.approval) return (turn) => approve(turn, stated);

@@ -12,22 +12,31 @@ export interface Beginning {
   carried?: Work;
 }
 
+/** The files to start from: the caller's, or the top of a batch's stack. */
+export interface Seen extends Pick<View, "head" | "branch" | "tree"> {
+  commit(): Promise<string>;
+}
+
+export function seenIn(view: View): Seen {
+  return { ...view, commit: () => commitOf(view) };
+}
+
 /** Where a dispatch begins: at what the caller sees, with a follow-up's work so far carried onto it. */
 export async function begin(
   repository: Repository,
-  { id, view, origin }: { id: string; view: View; origin?: string },
+  { id, seen, origin }: { id: string; seen: Seen; origin?: string },
   earlier?: Session,
 ): Promise<Beginning> {
   const pending = earlier && !earlier.landed && hasChange(earlier) ? earlier.work : undefined;
   if (earlier) {
     const { start } = earlier.task;
     const onlyInWorkspace = reservedSlot(earlier) !== undefined;
-    const unmoved = start.head === view.head && start.baseTree === view.tree;
-    if (onlyInWorkspace || (pending && (unmoved || start.branch !== view.branch))) return { start, carried: pending };
+    const unmoved = start.head === seen.head && start.baseTree === seen.tree;
+    if (onlyInWorkspace || (pending && (unmoved || start.branch !== seen.branch))) return { start, carried: pending };
   }
 
-  const { head, branch, tree } = view;
-  const base = await commitOf(view);
+  const { head, branch, tree } = seen;
+  const base = await seen.commit();
   await keep(repository, id, "base", base);
   const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [] };
   if (!earlier || !pending) return { start };

@@ -8,6 +8,7 @@ import type { Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import type { AgentEvent } from "./agent-runs.ts";
+import type { BatchEvent } from "./batch.ts";
 import type { OpinionEvent } from "./opinion.ts";
 
 /** Raised when an older release would misread a record. */
@@ -61,6 +62,9 @@ export type Event =
   /** A child was approved, and leaves what needs judging to this session's review. */
   | { type: "adopted"; child: string; criteria: string[]; review: boolean }
   | AgentEvent
+  | BatchEvent
+  /** What a planner has left: how many tasks, and the commands that would check them. */
+  | { type: "planned"; tasks: number; commands: string[] }
   | OpinionEvent
   /** Versions of files that a manager's children made. */
   | { type: "delivered"; versions: string[] }

@@ -1,3 +1,4 @@
+import { nextForPlanOrBatch } from "./batch-view.ts";
 import { isOpinion } from "./opinion.ts";
 import { nextAfterOpinion } from "./opinion-view.ts";
 import { awaitsLanding, isDiscarded, type Session } from "./session.ts";
@@ -17,6 +18,8 @@ export function nextCommand(session: Session): string {
   if (session.state !== "done") return `csa session wait ${id}`;
   if (isOpinion(session)) return nextAfterOpinion(session);
   if (isDiscarded(session)) return "csa session list";
+  const own = nextForPlanOrBatch(session);
+  if (own) return own;
   if (session.approval && awaitsLanding(session)) return child ? followUp : `csa land ${id}`;
   if (session.ruling?.decision === "approve") return `${followUp} "<any further change>"`;
   switch (session.ruling?.reasons[0]?.code) {

@@ -17,16 +17,16 @@ export const newId = customAlphabet("23456789bcdfghjkmnpqrstvwxz", 10);
 export function recordDispatch(
   opening: Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder">,
   dispatch: Pick<EventOf<"dispatched">, "kind" | "task" | "carried" | "confinement">,
-  text: string,
+  { text, title = titleOf(text) }: { text: string; title?: string },
 ): Recorder {
   const { id } = opening;
   const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
   const file = `packet-${(record?.session.messages.length ?? 0) + 1}.md`;
   write(sessionPath(id, file), conceal(text));
-  const task = { ...dispatch.task, doneWhen: dispatch.task.doneWhen.map(withoutSecrets) };
+  const { doneWhen, later } = dispatch.task;
+  const task = { ...dispatch.task, doneWhen: doneWhen.map(withoutSecrets), later: later?.map(withoutSecrets) };
   const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch, task } as const;
-  if (!record)
-    return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title: titleOf(text) }, dispatched);
+  if (!record) return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title }, dispatched);
   // The earlier result must not be taken for this one's.
   record.append(dispatched, () => {
     for (const file of [resultFile(id), receiptFile(id)]) fs.rmSync(file, { force: true });

@@ -33,3 +33,7 @@ export const SESSION_LOCK = "session-";
 
 /** Held while the sessions of dead supervisors are being recovered. */
 export const RECOVERY_LOCK = "recovery";
+
+export function planFile(id: string, name: "TODO.md" | "tasks.toml"): string {
+  return authorDir(id, "artifacts", name);
+}

@@ -5,21 +5,26 @@ import debater from "../../prompts/debater.md?raw";
 import debaterReply from "../../prompts/debater-reply.md?raw";
 import employee from "../../prompts/employee.md?raw";
 import fix from "../../prompts/fix.md?raw";
+import implement from "../../prompts/implement.md?raw";
 import background from "../../prompts/parts/background.md?raw";
 import change from "../../prompts/parts/change.md?raw";
 import failure from "../../prompts/parts/failure.md?raw";
 import followUps from "../../prompts/parts/follow-ups.md?raw";
+import planning from "../../prompts/parts/planning.md?raw";
 import report from "../../prompts/parts/report.md?raw";
 import stance from "../../prompts/parts/stance.md?raw";
 import verdict from "../../prompts/parts/verdict.md?raw";
 import retry from "../../prompts/retry.md?raw";
 import reviewer from "../../prompts/reviewer.md?raw";
 import reviewerRetry from "../../prompts/reviewer-retry.md?raw";
+import task from "../../prompts/task.md?raw";
 import { reveal } from "../system/secrets.ts";
 import { sessionPath } from "./paths.ts";
 import type { Message, Session } from "./session.ts";
 
 const TEMPLATES = {
+  implement,
+  task,
   boot,
   debater,
   "debater-reply": debaterReply,
@@ -29,7 +34,7 @@ const TEMPLATES = {
   reviewer,
   "reviewer-retry": reviewerRetry,
 };
-const PARTS = { background, change, stance, failure, "follow-ups": followUps, report, verdict };
+const PARTS = { planning, background, change, stance, failure, "follow-ups": followUps, report, verdict };
 
 /** The text of a follow-up that has none. */
 export const CARRY_ON = "Carry on from where the work stopped.";

@@ -10,6 +10,7 @@ import { addUsage, type Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
+import { type Batch, batchAfter } from "./batch.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
 import { type Opinion, opinionEffect } from "./opinion.ts";
 
@@ -44,6 +45,9 @@ export interface Session
   /** Commits that the author stashed or left on another branch. */
   setAside: string[];
   children: string[];
+  batch?: Batch;
+  /** Stays when the plan is implemented. */
+  plan?: Pick<EventOf<"planned">, "tasks" | "commands">;
   /** Of a manager: what its children made, and the files of its last snapshot that it changed itself. */
   delivered?: string[];
   ownFiles?: string[];
@@ -215,6 +219,12 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       return { delivered: [...(session.delivered ?? []), ...event.versions] };
     case "shown":
       return { shown: [...new Set([...(session.shown ?? []), ...event.items])] };
+    case "tasks_listed":
+    case "task_started":
+    case "task_ended":
+      return { state: "running", batch: batchAfter(session.batch, event) };
+    case "planned":
+      return { plan: { tasks: event.tasks, commands: event.commands } };
     case "noted":
       return { notes: [...new Set([...session.notes, event.note])] };
     case "approved":

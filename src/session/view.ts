@@ -1,6 +1,7 @@
 import { lastReview } from "../contracts/review.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
 import { head, printable } from "../system/text.ts";
+import { viewPlanOrBatch } from "./batch-view.ts";
 import { nextCommand } from "./next.ts";
 import { viewOpinion } from "./opinion-view.ts";
 import { receiptFile, resultFile } from "./paths.ts";
@@ -66,6 +67,7 @@ export function viewSession(session: Session): SessionJson {
     receipt_path: ruling && session.signed ? receiptFile(id) : null,
     next: nextCommand(session),
     ...viewOpinion(session),
+    ...viewPlanOrBatch(session),
   };
 }
 

@@ -1,33 +1,31 @@
-import type { Move, Work } from "../../contracts/evidence.ts";
+import type { Layer, Move } from "../../contracts/evidence.ts";
+import { landAmongLanes } from "../../org/lanes/landing.ts";
+import { storeApprovals } from "../../session/receipt.ts";
+import { readSession } from "../../session/record.ts";
 import type { Turn } from "../../session/turn.ts";
 import { ToolError } from "../../system/errors.ts";
 import { oneLine, some } from "../../system/text.ts";
 import { type Caller, commitOf, type View } from "../../workspace/caller.ts";
 import { applyMove, inTheWay } from "../../workspace/move.ts";
-import { commitMessage, commitTree, keep } from "../../workspace/objects.ts";
+import { changedPaths, commitMessage, commitTree, keep } from "../../workspace/objects.ts";
 import { isOn, type Repository } from "../../workspace/repository.ts";
 import type { Plan } from "./plan.ts";
 
-/** Work that has passed the hooks and checks, and the commit that it sat on. */
-export interface Passed {
-  work: Work;
-  parent: string;
-}
-
-/** Moves the caller's files, inside `withView`. Returns what is in the way, if anything is. */
+/** Moves the caller's files to the last of these layers, inside `withView`. Returns what is in the way, if anything is. */
 export async function applyPlan(
-  { site, record }: Turn,
+  turn: Turn,
   caller: Caller,
   view: View,
   plan: Plan,
-  passed: Passed,
+  layers: Layer[],
 ): Promise<string | undefined> {
-  const { repository, session } = site;
-  const move: Move = { from: plan.onto, to: passed.work.tree, head: view.head };
+  const { repository, session, signal } = turn.site;
+  const top = layers.at(-1)?.evidence.work;
+  const move: Move = { from: plan.onto, to: top?.tree ?? plan.onto, head: view.head };
   const blocked = await inTheWay(view, move);
   if (blocked.length > 0) return `Landing would overwrite ${some(blocked.map(oneLine))}, which git does not track.`;
   try {
-    if (plan.as === "commit" && move.from !== move.to) move.commit = await commitOnto(repository, view.head, passed);
+    if (plan.as === "commit") Object.assign(move, await commitOnto(repository, view.head, layers));
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     return `The commit could not be made: ${oneLine(error.message)}`;
@@ -36,20 +34,48 @@ export async function applyPlan(
   // What the change replaces is in no commit of the user's, so it is kept where `csa session clean` does not look.
   if (amongUncommitted) await keep(repository, "before", session, await commitOf(view));
 
-  record.append({ type: "landing", move });
-  const objection = await applyMove(caller, view, move, `csa: land ${session}`);
-  if (objection !== undefined) return `git refused: ${oneLine(objection)}`;
-  const commit = plan.as === "commit" ? (move.commit ?? view.head) : passed.work.commit;
-  record.append({ type: "landed", as: plan.as, commit });
-  const note = `It builds on uncommitted work, so it was not committed. Your files as they were: refs/csa/before/${session}.`;
-  if (amongUncommitted) record.append({ type: "noted", note });
-  return undefined;
+  const commit = move.commit ?? (plan.as === "edits" && top ? top.commit : view.head);
+  const apply = async (): Promise<string | undefined> => {
+    // Before the move, since a crash after it would leave commits that nothing vouches for.
+    await storeReceiptsOf(turn, layers);
+    turn.record.append({ type: "landing", move });
+    const objection = await applyMove(caller, view, move, `csa: land ${session}`);
+    if (objection !== undefined) return `git refused: ${oneLine(objection)}`;
+    turn.record.append({ type: "landed", as: plan.as, commit });
+    const note = `It builds on uncommitted work, so it was not committed. Your files as they were: refs/csa/before/${session}.`;
+    if (amongUncommitted) turn.record.append({ type: "noted", note });
+    return undefined;
+  };
+  const paths = (): Promise<string[]> => changedPaths(repository, move.from, move.to);
+  return caller.repository ? landAmongLanes(repository.root, { session, paths, signal }, apply) : apply();
 }
 
-/** The very commit that was checked, unless it needs another parent or a signature. */
-async function commitOnto(repository: Repository, head: string, { work, parent }: Passed): Promise<string> {
+async function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<void> {
+  const attested = layers.map(({ session, parent, evidence }) => ({
+    session: readSession(session),
+    baseTree: parent.tree,
+    evidence,
+  }));
+  const note = await storeApprovals(site.repository, attested);
+  if (note) record.append({ type: "noted", note });
+}
+
+/** The very commits that were checked, unless they need another parent or a signature. */
+async function commitOnto(
+  repository: Repository,
+  head: string,
+  layers: Layer[],
+): Promise<Pick<Move, "commit" | "commits">> {
   const sign = isOn(repository, "commit.gpgsign");
-  if (parent === head && !sign) return work.commit;
-  const message = await commitMessage(repository, work.commit);
-  return commitTree(repository, { tree: work.tree, parent: head, message, sign });
+  const commits: Record<string, string> = {};
+  let top = head;
+  for (const { session, parent, evidence } of layers) {
+    const { commit, tree } = evidence.work;
+    const asChecked = parent.commit === top && !sign;
+    top = asChecked
+      ? commit
+      : await commitTree(repository, { tree, parent: top, sign, message: await commitMessage(repository, commit) });
+    commits[session] = top;
+  }
+  return top === head ? {} : { commit: top, commits };
 }

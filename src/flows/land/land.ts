@@ -1,21 +1,20 @@
 // Brings approved work into the caller's files. Whatever tree results has passed the checks.
 import fs from "node:fs";
 import { escalate, type Ruling } from "../../contracts/decision.ts";
-import type { Work } from "../../contracts/evidence.ts";
-import { failures } from "../../decision/failures.ts";
-import { measure } from "../../evidence/measure.ts";
+import type { Layer } from "../../contracts/evidence.ts";
+import { MergeQueue, type Refusal } from "../../graph/merge-queue.ts";
 import type { Decided } from "../../session/events.ts";
 import { wishFile } from "../../session/paths.ts";
-import { hasChange } from "../../session/session.ts";
+import { awaitsLanding, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
 import { withLock } from "../../system/lock.ts";
 import { type Caller, commitOf, type View } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
-import { commitMessage, makeWork } from "../../workspace/objects.ts";
-import { subjectOf } from "../evidence.ts";
-import { applyPlan, type Passed } from "./apply.ts";
+import { applyPlan } from "./apply.ts";
 import { type Plan, planLanding } from "./plan.ts";
+import { markTasksLanded, seriesOf, whyStale } from "./series.ts";
+import { stackerAt } from "./stacker.ts";
 
 /** The caller may commit while a merged tree is being checked, which calls for another check. */
 const MOST_ROUNDS = 6;
@@ -33,72 +32,80 @@ export async function landApproved(
   caller: Caller,
   { sameBranch }: { sameBranch: boolean },
 ): Promise<Decided> {
-  const { session } = turn.record;
-  const { approval, work } = session;
+  const { approval } = turn.record.session;
   if (!approval) throw new Error("Only approved work lands.");
-  if (!work || !hasChange(session) || session.landed) return approval;
+  if (!awaitsLanding(turn.record.session)) return approval;
   // Landings queue up, so that none is checked against a HEAD that another is about to move.
   const refusal = await withLock([`landing-${digest(caller.root)}`], turn.site.signal, () =>
-    land(turn, caller, work, sameBranch),
+    land(turn, caller, sameBranch),
   );
-  return refusal ? { ...refusal, by: "runner" } : approval;
+  markTasksLanded(turn.record.session);
+  if (!refusal) return approval;
+  // A batch lands in part, and its other tasks still need the manager.
+  const open = approval.decision === "approve" ? [] : approval.reasons;
+  return { decision: "escalate", reasons: [...refusal.reasons, ...open], by: "runner" };
 }
 
-async function land(turn: Turn, caller: Caller, work: Work, sameBranch: boolean): Promise<Ruling | undefined> {
+async function land(turn: Turn, caller: Caller, sameBranch: boolean): Promise<Ruling | undefined> {
+  const { session } = turn.record;
   const { start } = turn.site;
-  /** For each tree that has passed, the commit that the hooks made of it. */
-  const passed = new Map<string, Passed>([[work.tree, { work, parent: start.base }]]);
+  /** For each tree that the work may go onto, the commits that have passed on it. */
+  const passed = new Map([[start.baseTree, seriesOf(session)]]);
   let asEdits = caller.repository === undefined;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     turn.site.signal.throwIfAborted();
     const step = await withView(caller, async (view) => {
-      const plan = await planLanding(turn.site, view, work, { asEdits, sameBranch });
+      const stale = whyStale(session);
+      const files = session.work?.change.files ?? [];
+      const plan = stale ? { conflict: stale } : await planLanding(turn.site, view, files, { asEdits, sameBranch });
       if ("conflict" in plan) return plan;
-      const checked = passed.get(plan.tree);
-      return checked ? { conflict: await applyPlan(turn, caller, view, plan, checked) } : { plan, view };
+      const layers = passed.get(plan.onto);
+      return layers ? { conflict: await applyPlan(turn, caller, view, plan, layers) } : { plan, view };
     });
     if ("conflict" in step) return step.conflict === undefined ? undefined : conflict(step.conflict);
 
     const { plan, view } = step;
-    const outcome = await recheck(turn, view, plan, work);
-    if ("work" in outcome) passed.set(plan.tree, outcome);
+    const outcome = await restack(turn, view, plan);
+    if (!("reasons" in outcome)) passed.set(plan.onto, outcome);
     // Work that fails without the uncommitted files that it started from belongs with them.
-    else if (plan.as === "commit" && start.base !== start.head && view.tree !== view.headTree) asEdits = true;
-    else return outcome;
+    else if (plan.as === "commit" && start.origin !== start.head && view.tree !== view.headTree) asEdits = true;
+    else return refused(outcome, session);
   }
   return conflict("The checkout kept changing while the merged files were being checked.");
 }
 
-async function recheck({ site, record }: Turn, view: View, plan: Plan, approved: Work): Promise<Passed | Ruling> {
-  const { repository } = site;
+/** The session's commits on the caller's newer files, each checked there. */
+async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<Layer[] | Refusal> {
   const { session } = record;
-  const parent = plan.as === "commit" ? view.head : await commitOf(view);
-  const work = await makeWork(repository, {
-    tree: plan.tree,
-    parent,
-    message: await commitMessage(repository, approved.commit),
-  });
-  const origin = session.depth > 1 ? site.start.origin : parent;
-  const evidence = await measure(
-    { ...site, start: { ...site.start, origin } },
-    { ...subjectOf(session, work), base: parent, thorough: true },
-  );
+  const bottom = { commit: plan.as === "commit" ? view.head : await commitOf(view), tree: plan.onto };
+  const start = { ...site.start, origin: session.depth > 1 ? site.start.origin : bottom.commit };
+  const over = new AbortController();
+  const stacker = stackerAt({ ...site, start, signal: AbortSignal.any([site.signal, over.signal]) });
+  const queue = new MergeQueue(bottom, stacker, site.config.run.jobs);
+  const entered = seriesOf(session).map((layer) => ({ id: layer.session, outcome: queue.enter(layer) }));
+  const all = Promise.allSettled(entered.map(({ outcome }) => outcome));
+  try {
+    const layers: Layer[] = [];
+    for (const { id, outcome } of entered) {
+      const stacked = await outcome;
+      const name = session.batch?.tasks.find((task) => task.session === id)?.name;
+      if ("reasons" in stacked)
+        return {
+          reasons: stacked.reasons.map((each) => (name ? { ...each, message: `${name}: ${each.message}` } : each)),
+        };
+      if (stacked.layer) layers.push(stacked.layer);
+    }
+    return layers;
+  } finally {
+    over.abort();
+    await all;
+    await queue.idle();
+  }
+}
 
-  // What the manager has overruled stays overruled.
-  const known = session.evidence;
-  const checks = evidence.checks.filter(
-    ({ text }) => text === "setup" || !known?.checks.some((check) => check.text === text && !check.passed),
-  );
-  const outOfScope = evidence.outOfScope.filter((file) => !known?.outOfScope.includes(file));
-  const reasons = failures({ ...evidence, checks, outOfScope });
-  if (reasons.length === 0) return { work: evidence.work, parent };
-  return {
-    decision: "escalate",
-    reasons: reasons.map(({ code, message }) => ({
-      code,
-      message: `Merged with the caller's newer files: ${message}`,
-    })),
-  };
+function refused({ reasons }: Refusal, { batch }: Session): Ruling {
+  if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons };
+  return conflict(`${reasons[0].message} ${batch ? `\`${batch.again}\`` : "A follow-up"} has the agent resolve that.`);
 }
 
 function conflict(cause: string): Ruling {

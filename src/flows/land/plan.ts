@@ -1,17 +1,14 @@
 import path from "node:path";
-import type { Work } from "../../contracts/evidence.ts";
 import { lstat } from "../../system/files.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { View } from "../../workspace/caller.ts";
-import { changedPaths, replay } from "../../workspace/objects.ts";
+import { changedPaths } from "../../workspace/objects.ts";
 import type { Site } from "../../workspace/site.ts";
 
 export interface Plan {
   as: "commit" | "edits";
   /** The tree that the change goes onto: HEAD's for a commit, the caller's files for edits. */
   onto: string;
-  /** The tree that results. */
-  tree: string;
 }
 
 const UNDER_WAY = {
@@ -23,11 +20,11 @@ const UNDER_WAY = {
   BISECT_LOG: "bisect",
 };
 
-/** How the work would land on what the caller has now, or why it cannot. Changes nothing. */
+/** How a change to these files would land on what the caller has now, or why it cannot. Changes nothing. */
 export async function planLanding(
   { repository, start }: Site,
   view: View,
-  work: Work,
+  files: readonly string[],
   { asEdits, sameBranch }: { asEdits: boolean; sameBranch: boolean },
 ): Promise<Plan | { conflict: string }> {
   const named = (files: string[]): string => some(files.map(oneLine));
@@ -43,19 +40,13 @@ export async function planLanding(
     if (operation) return { conflict: `A ${operation} is in progress: finish or abort it first.` };
 
     const uncommitted = new Set(await changedPaths(repository, view.headTree, view.tree));
-    const shared = work.change.files.filter((file) => uncommitted.has(file));
-    const builtOn = new Set(shared.length > 0 ? await changedPaths(repository, start.head, start.base) : []);
+    const shared = files.filter((file) => uncommitted.has(file));
+    const builtOn = new Set(shared.length > 0 ? await changedPaths(repository, start.head, start.origin) : []);
     const editedSince = shared.filter((file) => !builtOn.has(file));
     if (editedSince.length > 0)
       return { conflict: `${named(editedSince)} changed after the dispatch: commit or stash that first.` };
     if (!asEdits && shared.length === 0) as = "commit";
   }
 
-  const onto = as === "commit" ? view.headTree : view.tree;
-  if (onto === start.baseTree) return { as, onto, tree: work.tree };
-  const { tree, conflicts } = await replay(repository, { base: start.base, commit: work.commit }, onto);
-  if (conflicts.length === 0) return { as, onto, tree };
-  return {
-    conflict: `The change conflicts with newer work in ${named(conflicts)}. A follow-up has the agent resolve that.`,
-  };
+  return { as, onto: as === "commit" ? view.headTree : view.tree };
 }

@@ -40,7 +40,7 @@ export async function runAuthor(
   const { session } = record;
   const parent = new Parent(turn, { workspace, slot, dispatch });
   const attempt = await runAttempt(turn, {
-    job: "work",
+    job: session.kind === "plan" ? "plan" : "work",
     number: session.attempts,
     tool,
     workspace,
@@ -83,6 +83,7 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
     conflicts: failures.length === 0 && some(task.start.conflicts, 50),
     setAside: session.setAside.join(", "),
     readOnly: task.readOnly,
+    planning: session.kind === "plan",
     layer1: depth === 1,
     delegates: depth < depthLimit(task.config) && !isLeaf(task),
     carried: hasChange(session),

@@ -1,42 +1,57 @@
 // `csa run`: a packet or a follow-up, seen through to a decision.
 import type { Admitted, Preview } from "../../contracts/request.ts";
-import type { Decided } from "../../session/events.ts";
+import { nextCommand } from "../../session/next.ts";
 import { CARRY_ON } from "../../session/prompts.ts";
 import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
 import type { Caller, View } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
-import { admit, look } from "../admit.ts";
+import { type Admission, admit, look } from "../admit.ts";
+import type { Inspect } from "../evidence.ts";
 import { landIfWished } from "../land/land.ts";
+import { unlandedDependency } from "../land/series.ts";
 import { type Order, type OrderOf, packetOf } from "../order.ts";
-import { begin } from "../start.ts";
-import { milestones } from "../supervise.ts";
+import { begin, seenIn } from "../start.ts";
 import { preview, termsOf } from "./terms.ts";
 import { work } from "./work.ts";
 
-export async function run(order: OrderOf<"run">): Promise<Admitted | Preview> {
-  const { request, repository, asker, named } = order;
-  const packet = packetOf(order, request.text ?? (named ? CARRY_ON : ""));
-  if (request.dryRun) return preview(order, packet);
-  const terms = termsOf(order, packet);
-  const view = await look(order);
-  return admit(order, {
-    kind: "run",
-    session: named?.id,
-    text: packet.text,
-    terms,
-    sameness: [view.head, view.branch, view.tree],
-    begin: (id, earlier) => begin(repository, { id, view, origin: asker?.task.start.origin }, earlier),
-    body: (turn) => workAndLand(turn, order, view),
-  });
+interface Employment extends Pick<Admission, "text" | "terms"> {
+  kind: "run" | "plan";
+  inspect?: Inspect;
 }
 
-async function workAndLand(turn: Turn, { caller, dispatch }: Order, before: View): Promise<Decided> {
-  const ruling: Decided = { ...(await work(turn, dispatch)), by: "runner" };
-  milestones.emit("worked");
-  if (turn.site.sandbox.name === "none" && caller.repository) await noteOutsideEdits(turn, caller, before);
-  if (ruling.decision !== "approve") return ruling;
-  turn.record.append({ type: "approved", ruling });
-  return (await landIfWished(turn, caller)) ?? ruling;
+export async function run(order: OrderOf<"run">): Promise<Admitted | Preview> {
+  const { request, named } = order;
+  if (named && named.kind !== "run") {
+    throw new UserError(
+      `Session ${named.id} is a ${named.kind}, which has no employee to follow up with.`,
+      `Its next command is: ${named.batch?.again ?? nextCommand(named)}`,
+    );
+  }
+  const packet = packetOf(order, request.text ?? (named ? CARRY_ON : ""));
+  if (request.dryRun) return preview(order, packet);
+  return admitRun(order, { kind: "run", text: packet.text, terms: termsOf(order, packet) });
+}
+
+export async function admitRun(order: Order, { inspect, ...employment }: Employment): Promise<Admitted> {
+  const { repository, caller, asker, named, dispatch } = order;
+  const view = await look(order);
+  return admit(order, {
+    ...employment,
+    session: named?.id,
+    sameness: [view.head, view.branch, view.tree],
+    async begin(id, earlier) {
+      // The caller's files lack what a batch's task builds on, until that has landed.
+      if (earlier && !earlier.landed && unlandedDependency(earlier))
+        return { start: earlier.task.start, carried: earlier.work };
+      return begin(repository, { id, seen: seenIn(view), origin: asker?.task.start.origin }, earlier);
+    },
+    async body(turn) {
+      const ruling = await work(turn, { dispatch, inspect });
+      if (turn.site.sandbox.name === "none" && caller.repository) await noteOutsideEdits(turn, caller, view);
+      return (ruling.decision === "approve" && (await landIfWished(turn, caller))) || ruling;
+    },
+  });
 }
 
 /** Nothing keeps an unconfined agent in its workspace, and nothing checks what it does outside. */

@@ -18,6 +18,8 @@ export function termsOf(order: OrderOf<"run">, packet: Packet): Terms {
   requireCosts(tools, config, repository.root);
   return {
     ...bare,
+    // A batch's task keeps its place in the batch, and the batch's bounds, until it has landed.
+    ...(earlier?.batch && !order.named?.landed && { batch: earlier.batch, inheritedScopes: earlier.inheritedScopes }),
     scope: earlier ? followUpScope(earlier.scope, packet.scope) : packet.scope,
     doneWhen: earlier && packet.doneWhen.length === 0 ? earlier.doneWhen : packet.doneWhen,
     readOnly: Boolean(request.readOnly || bare.readOnly || stillReadOnly),

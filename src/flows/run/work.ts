@@ -1,4 +1,5 @@
 // Attempt, save, measure, review and decide, until the decision is not to retry.
+
 import { findTool, type Tool } from "../../agents/tools.ts";
 import { escalate, type Reason, type Ruling } from "../../contracts/decision.ts";
 import { isOutage } from "../../contracts/failure.ts";
@@ -8,6 +9,7 @@ import { type Baseline, measureBase, unstartableGate } from "../../evidence/base
 import { listChecks } from "../../evidence/check.ts";
 import { checksArePrivate } from "../../evidence/check-workspace.ts";
 import type { Attempt } from "../../session/attempt.ts";
+import type { Decided } from "../../session/events.ts";
 import { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";
 import { lstat } from "../../system/files.ts";
@@ -15,17 +17,35 @@ import { releaseHeadroom } from "../../system/headroom.ts";
 import { placeFiles } from "../../workspace/files.ts";
 import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
-import { gatherEvidence } from "../evidence.ts";
+import { gatherEvidence, type Inspect } from "../evidence.ts";
 import type { Dispatch } from "../host.ts";
 import { review } from "../review/review.ts";
 import { save } from "../save.ts";
+import { milestones } from "../supervise.ts";
 import { type Author, runAuthor } from "./author.ts";
 
-export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
+interface Means {
+  dispatch: Dispatch;
+  /** One that has been taken for it already. */
+  slot?: AgentSlot;
+  inspect?: Inspect;
+}
+
+/** Work that is approved is recorded as such, and may land from then on. */
+export async function work(turn: Turn, means: Means): Promise<Decided> {
+  const ruling: Decided = { ...(await workInWorkspace(turn, means)), by: "runner" };
+  milestones.emit("worked");
+  if (ruling.decision === "approve") turn.record.append({ type: "approved", ruling });
+  return ruling;
+}
+
+async function workInWorkspace(
+  turn: Turn,
+  { dispatch, slot = new AgentSlot(turn.site), inspect }: Means,
+): Promise<Ruling> {
   const { site, record } = turn;
   const { task, depth } = record.session;
   const checks = listChecks(task, depth === 1 && !task.readOnly);
-  const slot = new AgentSlot(site);
   await slot.take();
   const workspace = lease(site, "agent", record.session.slot);
   const over = new AbortController();
@@ -39,7 +59,9 @@ export async function work(turn: Turn, dispatch: Dispatch): Promise<Ruling> {
     if (checksArePrivate(site)) baseline().catch(() => {});
     const failure = (await furnish(turn, workspace)) ?? unstartableGate(checks, workspace);
     if (failure) return escalate("preexisting_failure", failure);
-    return await attemptUntilDecided(turn, { workspace, slot, dispatch }, baseline);
+    return await attemptUntilDecided(turn, { workspace, slot, dispatch }, () =>
+      gatherEvidence(turn, workspace, { baseline, inspect }),
+    );
   } catch (error) {
     if (reservedBy(workspace.slot) === site.session) {
       releaseHeadroom();
@@ -69,7 +91,7 @@ async function furnish({ site, record }: Turn, workspace: Workspace): Promise<st
 async function attemptUntilDecided(
   turn: Turn,
   seat: Omit<Author, "tool">,
-  baseline: () => Promise<Baseline>,
+  gather: () => Promise<Pick<Facts, "evidence" | "triggers">>,
 ): Promise<Ruling> {
   const { site, record } = turn;
   const { tools: choices, config } = record.session.task;
@@ -88,8 +110,7 @@ async function attemptUntilDecided(
     const { stopped, crash, reading } = attempt;
     let facts: Facts = { stopped, crash, reading, tree, unsaved, triggers: [], reviews: [], attemptsLeft, previous };
     const success = "report" in reading && reading.report.result.status === "success";
-    if (success && !stopped && unsaved.length === 0)
-      facts = { ...facts, ...(await gatherEvidence(turn, seat.workspace, baseline)) };
+    if (success && !stopped && unsaved.length === 0) facts = { ...facts, ...(await gather()) };
     if (awaitsReview(facts)) facts = { ...facts, ...(await review(turn, tool.family)) };
 
     const { decision, reasons } = decide(facts);

@@ -1,0 +1,61 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { UserError } from "../system/errors.ts";
+import { realPath } from "../system/files.ts";
+import type { Act } from "./action.ts";
+import { dispatch, type OptionsOf, promptOf, withWorkFlags } from "./dispatch.ts";
+import { readPacketFile } from "./packet-file.ts";
+import type { ExitCode } from "./print.ts";
+
+interface Prompted {
+  promptFile?: string;
+}
+
+export function addPlans(program: Command, act: Act): void {
+  const planning = program
+    .command("plan")
+    .description("have an employee write a plan, and change nothing")
+    .argument("[goal]", "what to plan, as a sentence or a packet")
+    .option("--prompt-file <file>", "read the goal from a file, or from stdin with -");
+  withWorkFlags(planning).action(act(plan));
+
+  const implementing = program
+    .command("implement")
+    .description("approve a plan, and have it carried out")
+    .argument("<id>", "the plan's session, or a unique prefix")
+    .argument("[prompt]", "what else the employee should know")
+    .option("--prompt-file <file>", "read that from a file, or from stdin with -")
+    .option("--land", "bring the change into this checkout if it is approved");
+  withWorkFlags(implementing).action(act(implement));
+
+  const batching = program
+    .command("batch")
+    .description("run a graph of tasks, and stack up the approved ones as one commit each")
+    .argument("<file>", "[[tasks]] in TOML, or a Markdown checklist; - is stdin")
+    .option("--land", "bring what is approved into this checkout")
+    .option("--read-only", "no task may change a file")
+    .option("--fresh", "run every task, also those that an earlier run of this file got approved");
+  withWorkFlags(batching).action(act(batch));
+}
+
+async function plan([goal]: string[], { promptFile: file, ...flags }: OptionsOf<"plan"> & Prompted): Promise<ExitCode> {
+  const text = await promptOf(goal, file);
+  if (text === undefined)
+    throw new UserError(
+      "No goal was given.",
+      'Say what to plan, as in `csa plan "Add CSV import"`, or pass --prompt-file.',
+    );
+  return dispatch("plan", { ...flags, text, file });
+}
+
+async function implement(
+  [session = "", prompt]: string[],
+  { promptFile: file, ...flags }: OptionsOf<"implement"> & Prompted,
+): Promise<ExitCode> {
+  return dispatch("implement", { ...flags, session, file, text: await promptOf(prompt, file) });
+}
+
+async function batch([file = ""]: string[], options: OptionsOf<"batch">): Promise<ExitCode> {
+  const text = await readPacketFile(file, "batch", "csa batch");
+  return dispatch("batch", { ...options, text, file: file === "-" ? undefined : realPath(path.resolve(file)) });
+}

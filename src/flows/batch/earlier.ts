@@ -1,0 +1,47 @@
+// What a batch that is run again need not pay for twice.
+import fs from "node:fs";
+import { failures } from "../../decision/failures.ts";
+import type { Batch } from "../../session/batch.ts";
+import { recordFile } from "../../session/paths.ts";
+import { readSession } from "../../session/record.ts";
+import { isDiscarded, type Session } from "../../session/session.ts";
+import { digest } from "../../system/digest.ts";
+import { stillApproved } from "../land/series.ts";
+import type { ReadTask } from "./tasks.ts";
+
+/** The batch as a run begins. The bottom of the last stack stays, as far as nothing about it has changed. */
+export function openingState(tasks: ReadTask[], base: string, earlier: Batch | undefined): Omit<Batch, "again"> {
+  const sessions = Object.fromEntries(
+    tasks.flatMap(({ key }) => (earlier?.sessions[key] ? [[key, earlier.sessions[key]]] : [])),
+  );
+  const bySession = new Map(tasks.map((task) => [sessions[task.key], task]));
+  const kept = new Set<string>();
+  const stack: Batch["stack"] = [];
+  for (const layer of earlier?.stack[0]?.parent.tree === base ? earlier.stack : []) {
+    const task = bySession.get(layer.session);
+    const standing = task && stillApproved(layer) && holdsFor(task, readSession(layer.session));
+    if (!standing || !task.dependsOn.every((name) => kept.has(name))) break;
+    kept.add(task.name);
+    stack.push(layer);
+  }
+  const states = tasks.map(({ name, dependsOn, key }) => {
+    const ended = kept.has(name) ? ({ session: sessions[key] ?? null, decision: "approve" } as const) : undefined;
+    return { name, dependsOn, key, session: null, decision: null, ...ended };
+  });
+  return { tasks: states, stack, sessions };
+}
+
+/** The task's earlier session, unless it is gone or its work is not worth going on from. */
+export function worthKeeping(id: string | undefined): Session | undefined {
+  const session = id && fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
+  if (!session || isDiscarded(session)) return undefined;
+  const sound = session.evidence !== undefined && failures(session.evidence).length === 0;
+  return session.ruling?.decision !== "reject" || sound ? session : undefined;
+}
+
+/** Whether the session's approval holds for this run. One that has not landed has to have met today's gate. */
+export function holdsFor({ order }: ReadTask, { approval, landed, task }: Session): boolean {
+  return (
+    approval !== undefined && (landed !== undefined || digest(task.config.run.gate) === digest(order.config.run.gate))
+  );
+}

@@ -1,0 +1,50 @@
+// What a batch's record holds beyond that of any session.
+import type { Decision, Reason } from "../contracts/decision.ts";
+import type { Layer } from "../contracts/evidence.ts";
+
+export interface TaskState {
+  name: string;
+  dependsOn: string[];
+  /** A digest of what it asks for. A task is the same in a later run only if this is. */
+  key: string;
+  /** Null until it starts. */
+  session: string | null;
+  /** Null until it ends. `approve` means that its work is on the stack, or in the caller's files already. */
+  decision: Decision | null;
+  /** Why it was not approved. */
+  reason?: Reason;
+}
+
+export interface Batch {
+  /** The command that runs it again. */
+  again: string;
+  tasks: TaskState[];
+  /** One commit for each approved task with a change, from the base up. */
+  stack: Layer[];
+  /** The session of each task, by its key, in this run or an earlier one. */
+  sessions: Record<string, string>;
+}
+
+export type BatchEvent =
+  /** A run of the batch begins, with what it keeps of the one before. */
+  | ({ type: "tasks_listed" } & Batch)
+  | { type: "task_started"; name: string; session: string }
+  | { type: "task_ended"; name: string; decision: Decision | null; reason?: Reason; layer?: Layer };
+
+export function batchAfter(batch: Batch | undefined, event: BatchEvent): Batch | undefined {
+  if (event.type === "tasks_listed") {
+    const { again, tasks, stack, sessions } = event;
+    return { again, tasks, stack, sessions };
+  }
+  const index = batch?.tasks.findIndex(({ name }) => name === event.name) ?? -1;
+  const task = batch?.tasks[index];
+  if (!batch || !task) return batch;
+  if (event.type === "task_started") {
+    const { session } = event;
+    const tasks = batch.tasks.with(index, { ...task, session });
+    return { ...batch, tasks, sessions: { ...batch.sessions, [task.key]: session } };
+  }
+  const { decision, reason, layer } = event;
+  const tasks = batch.tasks.with(index, { ...task, decision, reason });
+  return { ...batch, tasks, stack: layer ? [...batch.stack, layer] : batch.stack };
+}

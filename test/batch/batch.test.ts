@@ -1,0 +1,202 @@
+import { expect } from "vitest";
+import { test } from "../support/project.ts";
+import { decisions, OBEDIENT, task, writeBatch } from "./support.ts";
+
+const history = async (p) => (await p.sh(`git log --reverse --format=%s ${p.start}..`)).split("\n").filter(Boolean);
+/** A gate that notes each tree that it is run on. */
+const NOTING = 'git rev-parse "HEAD^{tree}" >> "$HOME/../notes/gated"';
+
+test("tasks start from their dependencies' work, and land as one commit each, all of whose trees have passed", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT, config: { run: { gate: [NOTING] } } });
+  const file = writeBatch(p, [
+    task("d", "cat lib/b lib/c > lib/d", { depends_on: ["b", "c"] }),
+    task("a"),
+    task("b", "cat lib/a > lib/b", { depends_on: ["a"] }),
+    task("c", "cat lib/a > lib/c", { depends_on: ["a"] }),
+  ]);
+  expect((await p.csa("batch", file, "--dry-run")).stdout).toMatch(
+    /^a .*test -s lib\/a.*\n├─ b .*\n│ {2}└─ d \(also after c\) .*\n└─ c /,
+  );
+
+  const batch = await p.json("batch", file);
+  expect(batch).toMatchObject({ outcome: "approve", kind: "batch", landed: false, next: `csa land ${batch.session}` });
+  await p.expectUntouched();
+  const alone = await p.json("land", batch.tasks[0].session);
+  expect(alone).toMatchObject({ outcome: "escalate land_conflict", why: expect.stringContaining("has not landed") });
+
+  const gated = p.note("gated");
+  expect(await p.json("batch", file, "--land")).toMatchObject({
+    session: batch.session,
+    outcome: "approve",
+    landed: true,
+  });
+  expect(p.note("gated")).toBe(gated);
+  expect(p.started()).toBe(4);
+  expect(p.read("lib/d")).toBe("a\na\n");
+  expect((await history(p)).join("")).toMatch(/^a(bc|cb)d$/);
+  for (const tree of (await p.sh("git log -4 --format=%T")).split("\n")) expect(gated).toContain(tree);
+
+  const sessions = JSON.parse((await p.csa("session", "list", "--json")).stdout).filter(
+    ({ parent }) => parent === batch.session,
+  );
+  expect(sessions.map(({ commit, landed }) => landed && commit).sort()).toEqual(
+    (await p.sh("git rev-list -4 HEAD")).split("\n").sort(),
+  );
+  expect((await p.csa("verify", "--range", `${p.start}..HEAD`, "--exact", "--key", (await p.csa("key")).stdout)).exitCode).toBe(0);
+});
+
+test("a conflict on the stack goes back to the task's agent, with the markers and the reason", async ({ project }) => {
+  const p = await project({ author: OBEDIENT });
+  const meet = "touch $NOTES/$summary; until [ -e $NOTES/a -a -e $NOTES/b ]; do sleep 0.05; done";
+  const append = `${meet}; echo x > lib/$summary; if told land_conflict; then sed -i "/^[<=>]/d" notes.txt; else echo $summary | tee -a notes.txt; fi`;
+  const batch = await p.json("batch", writeBatch(p, [task("a", append), task("b", append)]), "--land");
+  expect(batch.outcome).toBe("approve");
+  expect(p.read("notes.txt")).toMatch(/seven\n(a\nb|b\na)\n$/);
+  expect(p.prompt("work", 2)).toContain("Resolve the conflicts in: notes.txt");
+  expect(await history(p)).toHaveLength(2);
+});
+
+test("of two changes that pass apart and fail together, the second is rejected and cannot land", async ({
+  project,
+}) => {
+  const p = await project({
+    author: OBEDIENT,
+    config: { run: { attempts: 1, gate: ["! test -e lib/a -a -e lib/b"] } },
+  });
+  const batch = await p.json("batch", writeBatch(p, [task("a"), task("b")]), "--land");
+  expect(batch).toMatchObject({ outcome: "escalate check_failed", landed: true });
+  const second = batch.tasks.find(({ decision }) => decision === "reject");
+  expect(await history(p)).toEqual([second.name === "a" ? "b" : "a"]);
+  expect((await p.csa("land", second.session)).exitCode).toBe(1);
+});
+
+test("a question stops only its dependents; answered, a rerun pays for what is left, also after HEAD has moved", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT });
+  const tasks = [
+    task("a"),
+    task("b", "if told Euros; then cat lib/a > lib/b; else ask Currency?; fi", { depends_on: ["a"] }),
+    task("c", "cat lib/b > lib/c", { depends_on: ["b"] }),
+  ];
+  const file = writeBatch(p, tasks);
+  const first = await p.json("batch", file);
+  expect(decisions(first)).toEqual({ a: "approve", b: "escalate", c: null });
+  const asker = first.tasks[1].session;
+  expect((await p.csa("session", "result", first.session)).stdout).toMatch(
+    new RegExp(
+      `^ESCALATE, not landed.*\nWhy: needs_clarification: b \\(session ${asker}\\): Currency\\?\n[^]*Next: csa batch ${file}$`,
+    ),
+  );
+
+  await p.sh("echo x > other && git add -A && git commit -qm other");
+  expect(await p.json("run", "--session", asker, "Euros")).toMatchObject({
+    outcome: "approve",
+    next: `csa batch ${file}`,
+  });
+  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect(await history(p)).toEqual(["other", "a", "b", "c"]);
+  expect(p.started()).toBe(4);
+
+  await p.sh(`git reset -q --soft ${p.start} && git commit -qm squashed`);
+  writeBatch(p, [...tasks.slice(0, 2), task("c", "echo again > lib/c", { done_when: ["`grep again lib/c` passes"] })]);
+  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect(await history(p)).toEqual(["squashed", "c"]);
+  expect(p.started()).toBe(5);
+});
+
+test.for(["killed", "crashed"])(
+  "a batch that was %s keeps its work, and goes on from there",
+  async (how, { project }) => {
+    const p = await project({ author: OBEDIENT });
+    const file = writeBatch(p, [
+      task("a"),
+      task("b", "if [ -e lib/half ]; then mv lib/half lib/b; else echo b > lib/half; hold; fi", { depends_on: ["a"] }),
+    ]);
+    const id = (await p.csa("batch", file, "--land", "--sa-mode", "true")).stdout;
+    await p.untilHeld();
+    expect((await p.csa("batch", file, "--detach")).stdout).toBe(id);
+    if (how === "killed") await p.csa("session", "kill", id);
+    else process.kill((await p.json("session", "result", id)).pid, "SIGKILL");
+    const stopped = await p.json("session", "wait", id);
+    expect(stopped.outcome).toBe(`escalate ${how === "killed" ? "cancelled" : "interrupted"}`);
+    expect(decisions(stopped)).toEqual({ a: "approve", b: "escalate" });
+    await p.expectUntouched();
+
+    expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+    expect(await history(p)).toEqual(["a", "b"]);
+    expect(p.started()).toBe(3);
+  },
+);
+
+test("landing on a checkout that has moved on checks each commit there, and leaves uncommitted work alone", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT, config: { run: { gate: ["! test -e poison -a -e lib/b"] } } });
+  const batch = await p.json(
+    "batch",
+    writeBatch(p, [task("a"), task("b", undefined, { depends_on: "a" })], "tasks.toml"),
+  );
+  await p.sh("touch poison && git add poison && git commit -qm poison");
+  expect(await p.json("land", batch.session)).toMatchObject({
+    outcome: "escalate check_failed",
+    why: expect.stringMatching(/^b: /),
+  });
+  expect(await history(p)).toEqual(["poison"]);
+
+  await p.sh("git rm -q poison && git commit -qm cure");
+  expect(await p.json("land", batch.session)).toMatchObject({ outcome: "approve", landed_as: "commit" });
+  expect(await history(p)).toEqual(["poison", "cure", "a", "b"]);
+  expect(await p.sh("git status --porcelain")).toBe("?? tasks.toml");
+});
+
+test("a task whose approval was withdrawn does not land with the stack", async ({ project }) => {
+  const p = await project({ author: OBEDIENT });
+  const batch = await p.json("batch", writeBatch(p, [task("a")]));
+  await p.csa("decide", batch.tasks[0].session, "reject", "--reason", "Not needed");
+  expect((await p.json("land", batch.session)).why).toContain("no longer approved");
+  expect((await p.csa("run", "--session", batch.session, "More")).stderr).toContain("csa batch");
+  await p.expectUntouched();
+});
+
+test("--scope bounds every task, and --done-when is for the whole", async ({ project }) => {
+  const p = await project({ author: OBEDIENT, config: { run: { attempts: 1 } } });
+  const wide = writeBatch(p, [task("a", "echo a | tee notes.txt lib/a", { scope: ["**"] })], "../wide.toml");
+  expect((await p.json("batch", wide, "--scope", "lib/")).outcome).toBe("escalate out_of_scope");
+
+  const file = writeBatch(p, [task("a"), task("b")]);
+  expect((await p.json("batch", file, "--land", "--done-when", "lib/c exists")).outcome).toBe("escalate check_failed");
+  expect((await p.json("batch", file, "--land", "--done-when", "It reads well")).outcome).toBe(
+    "escalate review_unavailable",
+  );
+  await p.expectUntouched();
+  expect((await p.json("batch", file, "--land", "--done-when", "`cat lib/a lib/b` passes")).outcome).toBe("approve");
+  expect(p.started()).toBe(3);
+});
+
+test("an employee's batch runs at Layer 2, within its scope, and lands in its workspace", async ({ project }) => {
+  const author = `if [ $CSA_DEPTH = 1 ]; then csa batch $NOTES/tasks.toml | note brief; finish; else ${OBEDIENT}; fi`;
+  const p = await project({ author, reviewer: "pass", config: { run: { attempts: 1, jobs: 1 } } });
+  const judged = task("b", "cat lib/a > lib/b", { depends_on: ["a"], done_when: ["It reads well"] });
+  writeBatch(p, [task("a"), judged, task("c", "echo c | tee lib/c notes.txt")], "../notes/tasks.toml");
+  const session = await p.run();
+  expect(session).toMatchObject({ outcome: "approve", changes: { files: ["lib/a", "lib/b", "lib/double.sh"] } });
+  expect(p.note("brief")).toMatch(/out_of_scope: c /);
+  expect(p.prompt("review")).toContain("It reads well");
+});
+
+test("a fault in any task is named before anything starts", async ({ project }) => {
+  const p = await project();
+  const refusal = async (...tasks) => {
+    const { exitCode, stderr } = await p.csa("batch", writeBatch(p, tasks));
+    expect(exitCode).toBe(2);
+    return stderr;
+  };
+  expect(await refusal(task("a"), task("b", "", { depends_on: "c" }), task("c", "", { mode: "sequential" }))).toContain(
+    "b -> c -> b",
+  );
+  expect(await refusal(task("a"), task("b", "", { tool: "nobody" }))).toMatch(/task "b".*"nobody"/);
+  expect(p.started()).toBe(0);
+});
