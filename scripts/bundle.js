@@ -16,6 +16,7 @@ const { outputFiles, metafile } = await build({
     mcp: "src/mcp/server.ts",
     setup: "src/setup/main.ts",
     library: "src/library/index.ts",
+    receipts: "src/receipts.ts",
     "launch-supervisor": "src/launch-supervisor.ts",
   },
   outdir: "dist",

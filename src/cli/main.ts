@@ -12,6 +12,7 @@ import { addLoop } from "./loop.ts";
 import { addManager } from "./manager.ts";
 import { addPlans } from "./plan.ts";
 import { printAdvice } from "./print.ts";
+import { addReceipts } from "./receipts.ts";
 import { addReview } from "./review.ts";
 import { addRole } from "./role.ts";
 import { addRun } from "./run.ts";
@@ -49,6 +50,7 @@ async function main(): Promise<void> {
     addDebate,
     addSession,
     addSettle,
+    addReceipts,
     addRole,
     addSignal,
     addLane,

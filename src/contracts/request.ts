@@ -67,7 +67,13 @@ const dispatchRequestSchemas = [
     land: flag,
   }),
   dispatched.extend({ kind: z.literal("debate"), text, session: session.optional(), rounds }),
-  dispatched.extend({ kind: z.literal("check"), ...bounds, ...commits, review: flag }),
+  dispatched.extend({
+    kind: z.literal("check"),
+    ...bounds,
+    ...commits,
+    files: z.array(word).optional().describe("Check only these paths of the uncommitted edit"),
+    review: flag,
+  }),
   dispatched.extend({ kind: z.literal("pr"), base: word.optional(), rounds, merge: flag }),
 ] as const;
 

@@ -88,6 +88,15 @@ export async function git(at: Checkout, args: readonly string[], input?: string 
   return stdout;
 }
 
+/** Git as the user runs it, for what reaches a remote: with their hooks, their helpers and their terminal for a password. */
+export async function userGit({ root }: Checkout, args: readonly string[], signal?: AbortSignal): Promise<GitResult> {
+  const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+  const options = { cwd: root, env, stdin: "ignore", reject: false, cancelSignal: signal } as const;
+  const { exitCode = 1, stdout, stderr } = await execa("git", args, options);
+  signal?.throwIfAborted();
+  return { exitCode, stdout, stderr };
+}
+
 /** For commands that take paths. They go on stdin and mean themselves, whatever their number and characters. */
 export async function gitOnPaths(at: Checkout, args: readonly string[], paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;

@@ -1,0 +1,77 @@
+// How a commit stands, in words: why it is not covered, and what to run. Pure.
+import type { CommitVerification } from "../contracts/verification.ts";
+import { count } from "../system/text.ts";
+import { type Commit, UNSHALLOW } from "./commits.ts";
+import type { Cover } from "./cover.ts";
+import type { Refusal } from "./policy.ts";
+import { FETCHED_REF, RECEIPTS_REF } from "./store.ts";
+
+export const FETCH = `git fetch origin +${RECEIPTS_REF}:${FETCHED_REF}`;
+
+export interface Circumstances {
+  /** Whether carrying over is refused. */
+  exact: boolean;
+  /** Whether the clone has any receipts. */
+  fetched: boolean;
+  shallow: boolean;
+}
+
+type Finding = Pick<CommitVerification, "status" | "message"> & Partial<Pick<CommitVerification, "fix" | "receipts">>;
+
+/** `cover` is absent for a commit that changes nothing of its own. */
+export function explainCommit(commit: Commit, cover: Cover | undefined, given: Circumstances): CommitVerification {
+  const { status, message, fix = null, receipts = [] } = find(commit, cover, given);
+  return { commit: commit.id, subject: commit.subject, covered: fix === null, status, message, fix, receipts };
+}
+
+export function checkAgain(id: string): string {
+  return `Run \`csa check --commit ${id.slice(0, 10)}\`, then \`csa push\`.`;
+}
+
+export function trust(signer: string | undefined): string {
+  return `If you know whose it is, add "${signer}" to \`keys\` under [verify] in csa.toml on the base branch, or pass --key.`;
+}
+
+function find({ id, parents }: Commit, cover: Cover | undefined, given: Circumstances): Finding {
+  const merge = parents.length > 1;
+  if (!cover && merge) return { status: "merge", message: "A merge that adds nothing of its own." };
+  if (!cover) return { status: "empty", message: "It changes no file." };
+  const fix = checkAgain(id);
+  if (cover.how !== "none") {
+    const { how, receipts } = cover;
+    const approved = `approved in session ${receipts[0]?.session}`;
+    if (how === "exact") return { status: "exact", message: `These very files were ${approved}.`, receipts };
+    const what =
+      how === "rebased"
+        ? `the same change was ${approved} on another base`
+        : `it squashes ${count(receipts.length, "approved change")}`;
+    return given.exact
+      ? { status: "not_exact", message: `Only carried over, which --exact refuses: ${what}.`, fix }
+      : { status: "carried_over", message: `Carried over: ${what}.`, receipts };
+  }
+
+  if (cover.refused) return refused(cover.refused, fix);
+  if (merge) {
+    const message = "No receipt, and this merge has changes of its own, such as a resolved conflict.";
+    return { status: "no_receipt", message, fix: given.shallow ? `${UNSHALLOW}. If that is not it: ${fix}` : fix };
+  }
+  if (!given.fetched) {
+    const message = `No receipt: this clone has none at all, as ${RECEIPTS_REF} was not fetched or never pushed.`;
+    return { status: "not_fetched", message, fix: `Run \`${FETCH}\`. If there are none to fetch: ${fix}` };
+  }
+  if (cover.sibling) {
+    const message = `Changed after approval: session ${cover.sibling.session} approved other files on its parent, and these have no receipt.`;
+    return { status: "changed", message, fix };
+  }
+  const unsent = `If it has one elsewhere, run \`csa push\` there and \`${FETCH}\` here.`;
+  return { status: "no_receipt", message: "No receipt.", fix: `${fix} ${unsent}` };
+}
+
+function refused({ refusal, problem, signer }: Refusal, checking: string): Finding {
+  const fixes: Partial<Record<Refusal["refusal"], string>> = {
+    unknown_key: trust(signer),
+    gate_missing: `Bring in the base branch's csa.toml. ${checking}`,
+  };
+  const label = refusal === "gate_missing" ? "Gate missing: its" : "Its";
+  return { status: refusal, message: `${label} receipt ${problem}.`, fix: fixes[refusal] ?? checking };
+}
