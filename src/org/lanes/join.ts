@@ -8,7 +8,7 @@ import { BOARD } from "./board.ts";
 import { claimAll, describeObstacles, readClaim, readClaims, take, writeClaim } from "./claims.ts";
 import { handoverOf } from "./handover.ts";
 import { PROTOCOL } from "./init.ts";
-import { roleKey, roleOfKey } from "./keys.ts";
+import { BOARD_TOKEN, roleKey, roleOfKey } from "./keys.ts";
 import { changeLane, claimedBy, requireLane } from "./lane.ts";
 import { describeOwner, now, type Owner } from "./owner.ts";
 import { requireCharter, subjectsFor } from "./subjects.ts";
@@ -22,7 +22,7 @@ export async function startLane(root: string, roles: Roles, wish: { role: string
   const owner = { id: `csa-${hex()}`, role, task: wish.task, status: "editing", time: now() };
   const started = await changeLane(root, owner.id, () => {
     const claims = readClaims(root);
-    if (claims.some((claim) => claim.owner?.id === owner.id)) return false;
+    if (claims.some((claim) => claim.owner?.id === owner.id && claim.key !== BOARD_TOKEN)) return false;
     // Another tool may know the role by an alias.
     const rival = claims.find(({ key }) => findRole(roles, roleOfKey(key) ?? "")?.name === role);
     const key = rival?.key ?? roleKey(role);
