@@ -11,35 +11,27 @@ export interface Role extends RoleSettings {
   done_when: string[];
 }
 
+interface Index {
+  all: Role[];
+  byName: Map<string, Role>;
+}
+
 const DATED = "[01][0-9]/[0-3][0-9]/**";
 
+const indexes = new WeakMap<Roles, Index>();
+
 export function listRoles(roles: Roles): Role[] {
-  return Object.entries(roles).map(([name, settings]) => ({
-    ...settings,
-    name,
-    done_when: [settings.done_when].flat(),
-    reads: settings.reads.map(addressOf),
-    writes: settings.writes.map(addressOf),
-  }));
+  return indexOf(roles).all;
+}
+
+/** By its name or an alias, in any letter case. */
+export function findRole(roles: Roles, name: string): Role | undefined {
+  return indexOf(roles).byName.get(folded(name));
 }
 
 /** The form in which two names are compared. */
 export function folded(name: string): string {
   return name.normalize().trim().replace(/\s+/g, " ").toLowerCase();
-}
-
-const indexes = new WeakMap<Roles, Map<string, Role>>();
-
-/** By its name or an alias, in any letter case. */
-export function findRole(roles: Roles, name: string): Role | undefined {
-  let index = indexes.get(roles);
-  if (!index) {
-    const all = listRoles(roles);
-    const aliased = all.flatMap((role) => role.aliases.map((alias) => [folded(alias), role] as const));
-    index = new Map([...aliased, ...all.map((role) => [folded(role.name), role] as const)]);
-    indexes.set(roles, index);
-  }
-  return index.get(folded(name));
 }
 
 export function requireRole(roles: Roles, name: string): Role {
@@ -80,6 +72,22 @@ export function scopeOf({ kind, owns, forbidden, writes, read_only }: Role): Sco
   const allow = read_only ? [] : [...(owns ?? []), ...writes.map((folder) => `${folder}/${DATED}`)];
   // An empty allow list would allow everything.
   return { allow, forbid: allow.length > 0 ? forbidden : ["**"], prose: [] };
+}
+
+function indexOf(roles: Roles): Index {
+  const known = indexes.get(roles);
+  if (known) return known;
+  const all = Object.entries(roles).map(([name, settings]) => ({
+    ...settings,
+    name,
+    done_when: [settings.done_when].flat(),
+    reads: settings.reads.map(addressOf),
+    writes: settings.writes.map(addressOf),
+  }));
+  const aliased = all.flatMap((role) => role.aliases.map((alias) => [folded(alias), role] as const));
+  const index = { all, byName: new Map([...aliased, ...all.map((role) => [folded(role.name), role] as const)]) };
+  indexes.set(roles, index);
+  return index;
 }
 
 /** The folder that an entry of a role's `reads` or `writes` means: `./notes/`, `notes/**` and `notes/MM/DD/` are `notes`. */

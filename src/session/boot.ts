@@ -78,7 +78,7 @@ function duties(task: Task, role: Role): object {
     .filter((folder) => outOfScope([`${folder}note.md`], scopes).length === 0);
   const own = task.role?.ownScope;
   return {
-    manager: own && { owned: own.allow.join(", "), barred: own.allow.length > 0 && own.forbid.join(", ") },
+    manager: own && { owned: !task.readOnly && own.allow.join(", "), barred: own.forbid.join(", ") },
     targets: dispatchTargets(task.config.roles, role).map((name) => {
       const { description } = requireRole(task.config.roles, name);
       return description ? `${name}: ${oneLine(description)}` : name;

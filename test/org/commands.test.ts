@@ -17,7 +17,10 @@ test("roles are listed, shown and checked wherever one is named", async ({ proje
     "Note: backend and tester each own lib/*.sh, lib/double.sh.\n4 roles, 0 problems.",
   );
 
-  p.write("csa.toml", toml.stringify({ roles: { ...TEAM, qa: { reports_to: "leed", tool: "nonesuch" } } }));
+  p.write(
+    "csa.toml",
+    toml.stringify({ roles: { ...TEAM, qa: { reports_to: "leed", tool: "nonesuch", writes: ["out/qa"] } } }),
+  );
   for (const file of ["roles/frontend/charter.md", "roles/README.md", "roles/Tech Lead/a.md", "handover/ops.md"])
     p.write(file, "");
   const check = await p.csa("role", "check", "--json");
@@ -27,6 +30,7 @@ test("roles are listed, shown and checked wherever one is named", async ({ proje
     "roles/Tech Lead is named for an alias",
     '"frontend"',
     '"ops"',
+    "git ignores the documents in out/qa",
     `"docs", which is no role's name, are pending: ${id}`,
   ];
   expect([check.exitCode, JSON.parse(check.stdout).problems]).toEqual([

@@ -76,7 +76,12 @@ function withTool<Request extends DispatchRequest>(order: Order<Request>, role: 
   const followsUp = named !== undefined && request.kind === "run";
   if (!TAKES_TOOL.includes(request.kind) || followsUp || request.tool || request.tier) return order;
   const { tool, tier } = role;
-  if (tool || tier) return { ...order, request: { ...request, tool, tier } };
+  const ignored = tier && Object.keys(config.tiers).length === 0;
+  const notes = [
+    ...order.notes,
+    ...(ignored ? [`The tier of ${role.name} is ignored, as no tiers are configured.`] : []),
+  ];
+  if (tool || tier) return { ...order, notes, request: { ...request, tool, tier } };
   if (!EMPLOYS.includes(request.kind) || !(from?.tool || from?.tier)) return order;
   return { ...order, request: { ...request, tool: config.run.tool } };
 }

@@ -3,17 +3,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { requireKnown } from "../../agents/tools.ts";
 import type { RegistryCheck } from "../../contracts/org-request.ts";
-import { outOfScope } from "../../evidence/scope.ts";
 import { loopProblems, selectLoops } from "../../org/loops/loop.ts";
 import { registryProblems } from "../../org/problems.ts";
-import { findRole, folded, listRoles, type Role, reportsOf } from "../../org/registry.ts";
+import { findRole, folded, listRoles, type Role } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
 import { recipients, signalsOf } from "../../org/signals.ts";
 import { UserError } from "../../system/errors.ts";
 import { ifThere, list } from "../../system/files.ts";
-import { entries, git } from "../../system/git.ts";
+import { entries, tryGit } from "../../system/git.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { Desk } from "./answer.ts";
+import { registryNotes } from "./notes.ts";
 
 /** The pages of a `handover/` folder that are no role's. */
 const LANE_PAGES = ["protocol", "board", "locks"];
@@ -25,10 +25,11 @@ export async function checkRegistry(desk: Desk): Promise<RegistryCheck> {
     ...all.flatMap((role) => settingProblems(desk, role)),
     ...selectLoops(desk.config).flatMap((loop) => loopProblems(desk.repository.root, desk.config, loop)),
     // With no roles, a folder of that name is something else, such as Ansible's.
-    ...(all.length > 0 ? strayFiles(desk) : []),
+    ...(all.length > 0 ? strayPages(desk) : []),
+    ...(await ignoredAddresses(desk, all)),
     ...straySignals(desk),
   ];
-  const notes = [...(await overlaps(desk, all)), ...all.flatMap((role) => remarks(desk, role))];
+  const notes = await registryNotes(desk);
   return { roles: all.length, problems: problems.map(oneLine), notes: notes.map(oneLine) };
 }
 
@@ -51,7 +52,21 @@ function settingProblems({ config, repository }: Desk, role: Role): string[] {
   ];
 }
 
-function strayFiles({ repository: { root }, config: { roles } }: Desk): string[] {
+/** What git ignores is in no change, so a document written there would be lost, and never shown. */
+async function ignoredAddresses({ repository }: Desk, all: Role[]): Promise<string[]> {
+  const folders = [...new Set(all.flatMap(({ reads, writes }) => [...reads, ...writes]))];
+  if (folders.length === 0) return [];
+  const sample = (folder: string): string => `${folder}/01/01/note.md`;
+  const { stdout } = await tryGit(repository, ["check-ignore", "-z", "--stdin"], folders.map(sample).join("\0"));
+  const ignored = entries(stdout);
+  return folders
+    .filter((folder) => ignored.includes(sample(folder)))
+    .map(
+      (folder) => `git ignores the documents in ${folder}, which a role reads or writes. Take it out of .gitignore.`,
+    );
+}
+
+function strayPages({ repository: { root }, config: { roles } }: Desk): string[] {
   const named = (folder: string, others: string[] = []): { place: string; name: string }[] =>
     list(path.join(root, folder)).flatMap((entry) => {
       const place = `${folder}/${entry}`;
@@ -86,44 +101,4 @@ function straySignals({ office, config: { roles } }: Desk): string[] {
     ([end, ids]) =>
       `Signals ${end}, which is no role's name, are pending: ${some(ids)}. Use \`csa signal show\`, then \`csa signal ack\`.`,
   );
-}
-
-/** A pattern stands for the files that do not exist yet. */
-async function overlaps({ repository }: Desk, all: Role[]): Promise<string[]> {
-  const owners = all.filter(({ owns }) => owns?.length);
-  if (owners.length < 2) return [];
-  const files = entries(await git(repository, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
-  const candidates = [...new Set([...owners.flatMap(({ owns = [] }) => owns), ...files])];
-  const foreign = owners.map(
-    ({ owns = [], forbidden }) => new Set(outOfScope(candidates, [{ allow: owns, forbid: forbidden, prose: [] }])),
-  );
-  const shared = new Map<string, string[]>();
-  for (const file of candidates) {
-    const names = owners.filter((_, index) => !foreign[index]?.has(file)).map(({ name }) => name);
-    const key = names.join(" and ");
-    if (names.length > 1)
-      shared
-        .set(key, shared.get(key) ?? [])
-        .get(key)
-        ?.push(file);
-  }
-  return [...shared].map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
-}
-
-function remarks({ config, repository }: Desk, role: Role): string[] {
-  const { name, kind, tier, reads } = role;
-  const written = listRoles(config.roles).flatMap(({ writes }) => writes);
-  const reports = kind === "leaf" ? reportsOf(config.roles, role).map((report) => report.name) : [];
-  const missing = reads.filter(
-    (folder) =>
-      !fs.existsSync(path.join(repository.root, folder)) &&
-      !written.some((other) => `${other}/`.startsWith(`${folder}/`)),
-  );
-  return [
-    ...(reports.length > 0 ? [`${name} is a leaf, and cannot dispatch to its reports: ${some(reports)}.`] : []),
-    ...(tier && Object.keys(config.tiers).length === 0
-      ? [`The tier of ${name} is ignored, as no tiers are configured.`]
-      : []),
-    ...missing.map((folder) => `${name} reads ${folder}, which does not exist and which no role writes.`),
-  ];
 }
