@@ -18,6 +18,13 @@ export const SCHEMAS = {
 
 const NOT_BLANK = { type: "string", pattern: "\\S" };
 
+const A_DURATION = {
+  anyOf: [
+    { type: "string", pattern: DURATION.source },
+    { type: "number", exclusiveMinimum: 0, maximum: MAX_SECONDS },
+  ],
+};
+
 /** A refinement is code, so each is stated again here, under its place in the schema. */
 const REFINEMENTS = {
   report: {
@@ -26,12 +33,10 @@ const REFINEMENTS = {
       requiredFor(["needs_clarification"], "clarification", "questions", { type: "array", minItems: 1 }),
     ],
   },
-  "config.run.deadline": {
-    anyOf: [
-      { type: "string", pattern: DURATION.source },
-      { type: "number", exclusiveMinimum: 0, maximum: MAX_SECONDS },
-    ],
-  },
+  "config.run.deadline": A_DURATION,
+  "config.pr.wait": A_DURATION,
+  "config.pr.ci_wait": A_DURATION,
+  "config.pr.poll": A_DURATION,
   "config.run.copy.items": { not: { pattern: String.raw`^[/~]|(^|/)(\.\.|\.git)(/|$)|^\./?$` } },
   "config.sandbox.writable.items": { pattern: "^~?/|^~$" },
   "config.receipt.key": { pattern: "^~?/|^~$" },

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { DURATION_FORMS, secondsOf } from "./duration.ts";
+import { durationSchema } from "./duration-schema.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "./limits.ts";
 import { loopSchema } from "./loops.ts";
+import { pullRequestConfigSchema } from "./pull-request.ts";
 import { roleSchema, signalsSchema } from "./roles.ts";
 
 const word = z.string().min(1);
@@ -35,11 +36,7 @@ const runSchema = z.strictObject({
   attempts: positive.max(MAX_ATTEMPTS).default(3),
   timeout: z.number().positive().max(MAX_SECONDS).default(7200).describe("Seconds, for each attempt and each check"),
   budget: z.number().positive().optional().describe("US dollars for a dispatch, with its reviewers and children"),
-  deadline: z
-    .union([z.string(), z.number()])
-    .refine((duration) => secondsOf(duration) !== undefined, `must be ${DURATION_FORMS}`)
-    .default("4h")
-    .describe("The time for a dispatch, with its reviewers and children"),
+  deadline: durationSchema.default("4h").describe("The time for a dispatch, with its reviewers and children"),
   max_depth: positive.max(10).optional().describe("If absent 2, or with roles the number of their levels plus one"),
   jobs: positive.max(256).default(4).describe("Agents at once for this user, and as many checks"),
   gate: words.default([]).describe("Commands that every Layer 1 change must pass"),
@@ -76,6 +73,7 @@ export const configSchema = z
     run: runSchema.prefault({}),
     tiers: z.record(z.string(), z.array(choiceSchema).min(1)).default({}),
     review: reviewSchema.prefault({}),
+    pr: pullRequestConfigSchema.prefault({}),
     tools: z.record(z.string(), toolSchema).default({}),
     roles: z.record(z.string(), roleSchema).default({}),
     loops: z.record(z.string(), loopSchema).default({}),

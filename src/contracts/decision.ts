@@ -26,6 +26,8 @@ export const REASON_CODES = [
   "interrupted",
   "unsaved_edit",
   "land_conflict",
+  "head_moved",
+  "pr_blocked",
   "manager_decision",
 ] as const;
 

@@ -46,6 +46,11 @@ export const reportSchema = z
         files_changed: amount.optional(),
         tests_added: amount.optional(),
         tests_passing: z.boolean().optional(),
+        disputes: z
+          .array(z.object({ item: z.int().positive(), reason: words }))
+          .optional()
+          .describe("Under csa pr: the items that are held to be mistaken, by their numbers"),
+        no_request: z.array(z.int().positive()).optional().describe("Under csa pr: the remarks that ask for no change"),
       })
       .optional(),
     timing: z.object({ started_at: moment.optional(), ended_at: moment.optional() }).optional(),

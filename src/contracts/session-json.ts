@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DECISIONS, REASON_CODES } from "./decision.ts";
 import { debateJsonSchema, reviewJsonSchema } from "./opinion-json.ts";
+import { pullRequestSchema } from "./pull-request.ts";
 import { SEVERITIES, STATUSES } from "./report.ts";
 import { KINDS } from "./task.ts";
 
@@ -72,6 +73,7 @@ export const sessionJsonSchema = z
     reviews: z.array(reviewSchema).describe("The verdicts on the work as it stands"),
     review: reviewJsonSchema.optional().describe("For a review, whose `changes` are what it judged"),
     debate: debateJsonSchema.optional(),
+    pull_request: pullRequestSchema.optional(),
     children: texts,
     tasks: z
       .array(

@@ -3,6 +3,7 @@ import { count, ends, head, oneLine, some } from "../system/text.ts";
 import { tellOfBatch, tellOfPlan } from "./batch-brief.ts";
 import type { Line, Telling } from "./line.ts";
 import { describeVerdict, tellOfOpinion } from "./opinion-brief.ts";
+import { tellOfPullRequest } from "./pull-request-brief.ts";
 
 const BRIEF_BYTES = 1500;
 
@@ -17,6 +18,7 @@ export function brief(session: SessionJson): string {
 }
 
 function tell(session: SessionJson): Telling {
+  if (session.kind === "pr") return tellOfPullRequest(session);
   if (session.kind === "batch") return tellOfBatch(session, tellOfWork(session));
   if (session.kind === "plan") return tellOfPlan(session, tellOfWork(session));
   return session.kind === "review" || session.kind === "debate" ? tellOfOpinion(session) : tellOfWork(session);

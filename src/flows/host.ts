@@ -26,15 +26,18 @@ export class Host {
   readonly turn: Turn;
   /** Absent where the manager asked. */
   readonly asker: Asker | undefined;
+  /** Whose files its sessions start from, if not the user's as they are. */
+  readonly caller: Caller | undefined;
   /** Aborted on dismissal, since there is then nobody to work for. */
   readonly signal: AbortSignal;
   protected readonly dispatch: Dispatch;
   readonly #over = new AbortController();
   readonly #running = new Map<string, Promise<void>>();
 
-  constructor(turn: Turn, { dispatch, asker }: { dispatch: Dispatch; asker?: Asker }) {
+  constructor(turn: Turn, { dispatch, asker, caller }: { dispatch: Dispatch; asker?: Asker; caller?: Caller }) {
     this.turn = turn;
     this.asker = asker;
+    this.caller = caller ?? asker?.caller;
     this.dispatch = dispatch;
     this.signal = AbortSignal.any([turn.site.signal, this.#over.signal]);
   }

@@ -8,6 +8,7 @@ import { readConfig } from "../contracts/read-config.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { TaskRole } from "../contracts/task.ts";
 import { recordFile } from "../session/paths.ts";
+import { hasNoWork } from "../session/pull-request.ts";
 import { readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { UserError } from "../system/errors.ts";
@@ -44,6 +45,7 @@ export async function readOrder<Request extends DispatchRequest>(
 ): Promise<Order<Request>> {
   const asker = host?.asker;
   const named = "session" in request && request.session ? readSession(request.session) : undefined;
+  if (named?.kind === "pr") throw hasNoWork(named);
   if (named && askerOf(named) !== asker?.id) {
     throw new UserError(
       `Session ${named.id} belongs to another caller.`,
@@ -58,7 +60,7 @@ export async function readOrder<Request extends DispatchRequest>(
       "An agent delegates with the `csa` on the PATH that it was given.",
     );
   }
-  const caller = asker?.caller ?? userCaller(repository);
+  const caller = host?.caller ?? userCaller(repository);
   const config = configOf(request, repository.root, host?.turn.site.config);
   const ignoresTier = request.tier !== undefined && Object.keys(config.tiers).length === 0;
   const notes = ignoresTier ? ["--tier is ignored, as no tiers are configured."] : [];

@@ -6,6 +6,7 @@ import { failures } from "../decision/failures.ts";
 import { measure } from "../evidence/measure.ts";
 import type { Decided } from "../session/events.ts";
 import { isOpinion } from "../session/opinion.ts";
+import { hasNoWork } from "../session/pull-request.ts";
 import { Recorder } from "../session/record.ts";
 import { awaitsLanding, hasChange, type Session } from "../session/session.ts";
 import { claim, close, type Turn, takeTurn } from "../session/turn.ts";
@@ -29,6 +30,7 @@ type Body = (turn: Turn) => Promise<Decided>;
 export function land(id: string): Promise<Admitted> {
   return resume(id, "land", ({ session }) => {
     if (isOpinion(session)) throw nothingToLand(session);
+    if (session.kind === "pr") throw hasNoWork(session, 1);
     requireLayer1(session);
     if (!session.approval) {
       const state = `${session.ruling?.decision} (${session.ruling?.reasons[0]?.code})`;
@@ -49,6 +51,7 @@ export function decideAsManager({ session: id, decision, reason }: RequestOf<"de
     const { session } = record;
     if (isOpinion(session)) return settleOpinion(record, decision, stated);
     if (decision === "approve") {
+      if (session.kind === "pr") throw hasNoWork(session, 1);
       requireLayer1(session);
       if (session.kind === "batch") return approveBatch(record, stated);
       if (session.attempts === 0 && !session.work)

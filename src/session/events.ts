@@ -1,6 +1,7 @@
 import type { Choice } from "../contracts/config.ts";
 import type { Ruling } from "../contracts/decision.ts";
 import type { Evidence, Move, Snapshot, Variables, Work } from "../contracts/evidence.ts";
+import type { PullRequest } from "../contracts/pull-request.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
 import type { Kind, Task } from "../contracts/task.ts";
@@ -70,6 +71,8 @@ export type Event =
   | { type: "delivered"; versions: string[] }
   /** The ids of the signals, and the paths of the documents, that a role's agent was shown. */
   | { type: "shown"; items: string[] }
+  /** The first has every field. */
+  | { type: "pull_request"; change: Partial<PullRequest> }
   | { type: "noted"; note: string }
   /** The work may land, whatever becomes of the landing. */
   | { type: "approved"; ruling: Decided }

@@ -1,6 +1,7 @@
 import { nextForPlanOrBatch } from "./batch-view.ts";
 import { isOpinion } from "./opinion.ts";
 import { nextAfterOpinion } from "./opinion-view.ts";
+import { nextAfterPullRequest } from "./pull-request.ts";
 import { awaitsLanding, isDiscarded, type Session } from "./session.ts";
 
 /** The command that ends the brief. */
@@ -18,6 +19,7 @@ export function nextCommand(session: Session): string {
   if (session.state !== "done") return `csa session wait ${id}`;
   if (isOpinion(session)) return nextAfterOpinion(session);
   if (isDiscarded(session)) return "csa session list";
+  if (session.kind === "pr") return nextAfterPullRequest(session);
   const own = nextForPlanOrBatch(session);
   if (own) return own;
   if (session.approval && awaitsLanding(session)) return child ? followUp : `csa land ${id}`;

@@ -14,6 +14,8 @@ import planning from "../../prompts/parts/planning.md?raw";
 import report from "../../prompts/parts/report.md?raw";
 import stance from "../../prompts/parts/stance.md?raw";
 import verdict from "../../prompts/parts/verdict.md?raw";
+import prDispute from "../../prompts/pr-dispute.md?raw";
+import prMend from "../../prompts/pr-mend.md?raw";
 import retry from "../../prompts/retry.md?raw";
 import reviewer from "../../prompts/reviewer.md?raw";
 import reviewerRetry from "../../prompts/reviewer-retry.md?raw";
@@ -30,6 +32,8 @@ const TEMPLATES = {
   "debater-reply": debaterReply,
   fix,
   employee,
+  "pr-dispute": prDispute,
+  "pr-mend": prMend,
   retry,
   reviewer,
   "reviewer-retry": reviewerRetry,

@@ -44,6 +44,7 @@ export function writeResult(session: Session): void {
     },
     clarification: clarification && { ...clarification, questions: view.questions },
     ...opinionTables(view),
+    pull_request: view.pull_request,
     decision: {
       decision: view.decision,
       decided_by: view.decided_by,

@@ -3,6 +3,7 @@
 import type { Choice } from "../contracts/config.ts";
 import type { Reason } from "../contracts/decision.ts";
 import type { Evidence, Move, Variables, Work } from "../contracts/evidence.ts";
+import type { PullRequest } from "../contracts/pull-request.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
 import type { Kind, Task } from "../contracts/task.ts";
@@ -54,6 +55,7 @@ export interface Session
   shown?: string[];
   /** For a review or a debate. */
   opinion?: Opinion;
+  pullRequest?: PullRequest;
   adopted: Record<string, Pick<EventOf<"adopted">, "criteria" | "review">>;
 }
 
@@ -225,6 +227,8 @@ function effect(session: Session, event: Recorded): Partial<Session> {
       return { state: "running", batch: batchAfter(session.batch, event) };
     case "planned":
       return { plan: { tasks: event.tasks, commands: event.commands } };
+    case "pull_request":
+      return { state: "running", pullRequest: { ...session.pullRequest, ...event.change } as PullRequest };
     case "noted":
       return { notes: [...new Set([...session.notes, event.note])] };
     case "approved":

@@ -5,6 +5,7 @@ import { viewPlanOrBatch } from "./batch-view.ts";
 import { nextCommand } from "./next.ts";
 import { viewOpinion } from "./opinion-view.ts";
 import { receiptFile, resultFile } from "./paths.ts";
+import { viewPullRequest } from "./pull-request.ts";
 import { hasChange, type Session } from "./session.ts";
 
 const MAX_TEXT_BYTES = 4000;
@@ -67,6 +68,7 @@ export function viewSession(session: Session): SessionJson {
     receipt_path: ruling && session.signed ? receiptFile(id) : null,
     next: nextCommand(session),
     ...viewOpinion(session),
+    ...viewPullRequest(session),
     ...viewPlanOrBatch(session),
   };
 }

@@ -68,6 +68,8 @@ export function matterOfSession(
     ...(report?.what_was_done ? [`What was done: ${report.what_was_done}`] : []),
     ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
     ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
+    ...(report?.disputes ?? []).map(({ item, reason }) => `Disputes item ${item}: ${reason}`),
+    ...(report?.no_request ?? []).map((item) => `Lists item ${item} as a remark with no request`),
   ];
   const facts = {
     // Work that was made without the runner had no task.
