@@ -3,7 +3,7 @@ import path from "node:path";
 import * as z from "zod";
 import { readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { type Adapter, type Call, type Command, settingsIn, type ToolHome } from "./adapter.ts";
+import { type Adapter, type Call, type Command, MANAGER_SKILL, settingsIn, type ToolHome } from "./adapter.ts";
 import { reader } from "./claude-code-events.ts";
 import { claudeCodeSteps } from "./read-steps.ts";
 
@@ -82,7 +82,10 @@ function command(call: Call): Command {
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   };
   // `env` in the user's settings beats the real environment, and only `--settings` beats that.
-  const settings = { env: { ...env, PATH: call.env.PATH }, ...(call.confined && { sandbox: { enabled: false } }) };
+  const settings = {
+    env: { ...env, PATH: call.env.PATH },
+    ...(call.confined ? { sandbox: { enabled: false } } : { skillOverrides: { [MANAGER_SKILL]: "off" } }),
+  };
   return {
     args: [
       // `stream-json` is refused without `--verbose`.

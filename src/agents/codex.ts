@@ -12,6 +12,7 @@ import {
   type Command,
   type Kinds,
   kindOf,
+  MANAGER_SKILL,
   type News,
   settingsIn,
   type ToolHome,
@@ -135,6 +136,7 @@ function command(call: Call): Command {
       ["--disable", "unbounded_connection_retries"],
       // It unpacks these into `skills`, which is read-only.
       call.confined ? set("skills.bundled.enabled", false) : [],
+      call.confined ? [] : set("skills.config", [{ name: MANAGER_SKILL, enabled: false }]),
       shell(call, config),
       permissions(call, config),
       call.mcp ? [] : withoutMcp(config),

@@ -5,7 +5,7 @@ import type { ToolFailure } from "../contracts/failure.ts";
 import { addUsage, type Usage } from "../contracts/usage.ts";
 import { digest } from "../system/digest.ts";
 import { UserError } from "../system/errors.ts";
-import { type Adapter, type Call, type Command, kindOfStatus, type News } from "./adapter.ts";
+import { type Adapter, type Call, type Command, kindOfStatus, MANAGER_SKILL, type News } from "./adapter.ts";
 import { home, login, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
 import { opencodeSteps } from "./read-steps.ts";
 
@@ -107,10 +107,10 @@ function permissions({ confined, writes, workspace, sessionDir }: Call): Record<
   // Its own sub-agents would escape the runner's limits on depth and jobs.
   if (confined) return { task: "deny" };
   const external_directory = { "*": "deny", [`${sessionDir}/*`]: "allow" };
-  if (writes) return { task: "deny", webfetch: "deny", external_directory };
+  const denied = { task: "deny", webfetch: "deny", skill: { [MANAGER_SKILL]: "deny" } };
+  if (writes) return { ...denied, external_directory };
   return {
-    task: "deny",
-    webfetch: "deny",
+    ...denied,
     // Its `plan` agent could not write the report, and has a shell that writes anything else.
     bash: { "*": "deny", "csa *": "allow", "*>*": "deny" },
     edit: { "*": "deny", [`${path.relative(workspace, sessionDir)}/*`]: "allow" },

@@ -18,7 +18,7 @@ export interface Settings {
 }
 
 const INSTRUCTIONS =
-  "A brief ends with the next step as a `csa` command: call the tool of that name, with the id as `session`. A session may run for an hour: keep waiting on it, and do not dispatch it again.";
+  "Delegate coding tasks to other agents, and get checked verdicts. A brief ends with the next step as a `csa` command: call the tool of that name, with the id as `session`. A session may run for an hour: keep waiting on it, and do not dispatch it again.";
 
 /** These allow a call at least 300 s. The SDKs that the others are built on allow 60 s. */
 const PATIENT_CLIENTS = /^(claude-code|codex-mcp-client|gemini-cli)/;
