@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { MEBIBYTE, peakMemory } from "./memory.js";
 import { createRepository, PACKET } from "./repository.js";
 import { createUser } from "./user.js";
 
 const GIGABYTE = 1_000_000_000;
-const MEBIBYTE = 1024 * 1024;
 
 const event = (bytes) =>
   JSON.stringify({ type: "assistant", message: { model: "scripted", content: [{ text: "x".repeat(bytes) }] } });
@@ -40,21 +39,8 @@ async function flood(scratch, source) {
   const { root } = await createRepository(scratch, 100);
   const user = createUser(scratch, script)({ cwd: root, env: { XDG_STATE_HOME: state } });
   const { session, pid } = JSON.parse((await user("csa", ["run", "--detach", "--json", PACKET])).stdout);
-  let peak = 0;
-  for (let now = peakOf(pid); now; now = peakOf(pid)) {
-    peak = now;
-    await sleep(5);
-  }
+  const peak = await peakMemory(pid);
   assert.match((await user("csa", ["session", "wait", session])).stdout, /^APPROVE/);
   const disk = Number.parseInt((await user("du", ["-sk", state])).stdout, 10) * 1024;
   return [peak, disk].map((bytes) => (bytes / MEBIBYTE).toFixed(0));
-}
-
-/** The kernel's own high-water mark of resident memory, until the process is gone. */
-function peakOf(pid) {
-  try {
-    return Number(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024;
-  } catch {
-    return undefined;
-  }
 }

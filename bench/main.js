@@ -1,5 +1,7 @@
 // `npm run bench -- [ROW...] [--rounds N]`
+
 import { Argument, Command, InvalidArgumentError } from "commander";
+import { measureGrowth } from "./batch.js";
 import { measureFloods } from "./flood.js";
 import { measure } from "./measure.js";
 import { machine, markdown, table } from "./print.js";
@@ -10,7 +12,11 @@ In a task, csa runs confined; sandcastle makes a worktree, runs the agent and th
 
 const program = new Command("npm run bench --")
   .addArgument(
-    new Argument("[rows...]", "the rows to time; all by default").choices([...ROWS.map(({ name }) => name), "flood"]),
+    new Argument("[rows...]", "the rows to time; all by default").choices([
+      ...ROWS.map(({ name }) => name),
+      "flood",
+      "growth",
+    ]),
   )
   .option("--rounds <n>", "timed rounds for each row", wholeNumber)
   .parse();
@@ -30,6 +36,7 @@ try {
   }
   if (results.length > 0) console.log(`${table(results)}\n\n${LEGEND}\n`);
   if (wanted("flood")) console.log(`${markdown(await measureFloods())}\n`);
+  if (wanted("growth")) console.log(`${markdown(await measureGrowth())}\n`);
   console.log(`${description}.`);
 } catch (error) {
   console.error(interrupt.signal.aborted ? "Interrupted." : `The benchmark stopped: ${error.message}`);

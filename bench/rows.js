@@ -1,6 +1,8 @@
 // A row's `prepare(scratch)` gives two trials, csa's and its peer's. A trial does the thing once, throws unless it
 // really happened, and answers with the milliseconds of the timed part.
+
 import assert from "node:assert/strict";
+import { BATCH_ROWS } from "./batch.js";
 import { SANDCASTLE } from "./peers.js";
 import { createRepository } from "./repository.js";
 import { csaRunner, runCsa, sandcastleRunner } from "./runners.js";
@@ -13,6 +15,7 @@ export const ROWS = [
   { name: "first", rounds: 9, ...task({ files: SMALL, first: true }) },
   { name: "large", rounds: 7, ...task({ files: LARGE, first: false }) },
   { name: "large-first", rounds: 3, ...task({ files: LARGE, first: true }) },
+  ...BATCH_ROWS,
   { name: "version", rounds: 21, ...command("--version", /^\d+\.\d+\.\d+/) },
   { name: "result", rounds: 21, ...command("session result ID", /^APPROVE/) },
   { name: "wait", rounds: 21, ...command("session wait ID", /^APPROVE/) },

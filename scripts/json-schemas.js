@@ -1,5 +1,7 @@
 // The zod schemas as JSON Schemas of what people and agents write, with the rules that zod cannot export by itself.
+
 import * as z from "zod";
+import { batchSchema } from "../src/contracts/batch/tasks.ts";
 import { configSchema } from "../src/contracts/config.ts";
 import { DURATION } from "../src/contracts/duration.ts";
 import { MAX_SECONDS } from "../src/contracts/limits.ts";
@@ -14,6 +16,7 @@ export const SCHEMAS = {
   session: sessionJsonSchema,
   receipt: receiptSchema,
   packet: packetSchema,
+  batch: batchSchema,
 };
 
 const NOT_BLANK = { type: "string", pattern: "\\S" };

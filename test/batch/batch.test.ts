@@ -44,17 +44,19 @@ test("tasks start from their dependencies' work, and land as one commit each, al
   expect(sessions.map(({ commit, landed }) => landed && commit).sort()).toEqual(
     (await p.sh("git rev-list -4 HEAD")).split("\n").sort(),
   );
-  expect((await p.csa("verify", "--range", `${p.start}..HEAD`, "--exact", "--key", (await p.csa("key")).stdout)).exitCode).toBe(0);
+  expect(
+    (await p.csa("verify", "--range", `${p.start}..HEAD`, "--exact", "--key", (await p.csa("key")).stdout)).exitCode,
+  ).toBe(0);
 });
 
 test("a conflict on the stack goes back to the task's agent, with the markers and the reason", async ({ project }) => {
   const p = await project({ author: OBEDIENT });
   const meet = "touch $NOTES/$summary; until [ -e $NOTES/a -a -e $NOTES/b ]; do sleep 0.05; done";
-  const append = `${meet}; echo x > lib/$summary; if told land_conflict; then sed -i "/^[<=>]/d" notes.txt; else echo $summary | tee -a notes.txt; fi`;
+  const append = `${meet}; echo x > lib/$summary; if [ $CSA_ATTEMPT = 2 ]; then sed -i "/^[<=>]/d" notes.txt; else echo $summary | tee -a notes.txt; fi`;
   const batch = await p.json("batch", writeBatch(p, [task("a", append), task("b", append)]), "--land");
   expect(batch.outcome).toBe("approve");
   expect(p.read("notes.txt")).toMatch(/seven\n(a\nb|b\na)\n$/);
-  expect(p.prompt("work", 2)).toContain("Resolve the conflicts in: notes.txt");
+  expect(p.prompt("work", 2)).toMatch(/land_conflict: [^]*Resolve the conflicts in: notes.txt/);
   expect(await history(p)).toHaveLength(2);
 });
 
@@ -78,7 +80,7 @@ test("a question stops only its dependents; answered, a rerun pays for what is l
   const p = await project({ author: OBEDIENT });
   const tasks = [
     task("a"),
-    task("b", "if told Euros; then cat lib/a > lib/b; else ask Currency?; fi", { depends_on: ["a"] }),
+    task("b", "if [ $CSA_ATTEMPT = 2 ]; then cat lib/a > lib/b; else ask Currency?; fi", { depends_on: ["a"] }),
     task("c", "cat lib/b > lib/c", { depends_on: ["b"] }),
   ];
   const file = writeBatch(p, tasks);

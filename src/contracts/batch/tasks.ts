@@ -6,7 +6,7 @@ const word = z.string().trim().min(1, "must not be empty");
 const words = z.union([word, z.array(word)], "expected a string or a list of strings").optional();
 
 const taskSchema = z.strictObject({
-  name: word.max(100).refine((name) => !/\p{Cc}/u.test(name), "must be one line of plain text"),
+  name: word.max(100).regex(/^\P{Cc}*$/u, "must be one line of plain text"),
   prompt: word.describe("A packet"),
   depends_on: words.describe("The names of the tasks whose work it starts from"),
   scope: words.describe("As --scope"),
