@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { resolveId } from "../session/record.ts";
 import { UserError } from "../system/errors.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, withDispatchFlags } from "./dispatch.ts";
@@ -35,5 +36,14 @@ async function review([id]: string[], options: OptionsOf<"review">): Promise<Exi
   const { context: file, session = id } = options;
   if (id !== undefined && id !== session) throw new UserError("Two sessions were named.", "Give one id.");
   const context = file === undefined ? undefined : await readPacketFile(file, "context", "--context");
-  return dispatch("review", { ...options, session, context, file });
+  return dispatch("review", { ...options, session: session && sessionOf(session), context, file });
+}
+
+function sessionOf(name: string): string {
+  try {
+    return resolveId(name);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(error.message, `${error.fix} What is in git takes --commit, --range, --branch or --files.`);
+  }
 }

@@ -157,3 +157,16 @@ test("an employee has its own change reviewed and debated, and its reviewer cann
   expect(p.prompt("review", 1, 2)).toContain("+echo $(($1 * 2))");
   expect(p.note("exit")).toBe("2");
 });
+
+test("a fix that changes nothing does not outvote the findings, and edits in a submodule are named", async ({
+  project,
+}) => {
+  const p = await project({ author: "say success", reviewer: 'mkdir "$NOTES/first" && object Wrong || pass' });
+  await p.sh(
+    "git clone -q . inner; git add inner 2>&1; git commit -qm Inner; echo x | tee inner/notes.txt > notes.txt",
+  );
+  expect(await p.json("review", "--fix")).toMatchObject({
+    outcome: "escalate review_split review_findings",
+    notes: [expect.stringContaining("the edits in inner")],
+  });
+});

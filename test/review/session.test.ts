@@ -73,14 +73,17 @@ test("a running session is not reviewed, and a clean review does not approve one
   expect((await p.json("session", "result", id)).outcome).toBe("reject check_failed");
 });
 
-test("a killed review frees the session, and leaves it approved", async ({ project }) => {
-  const p = await project({ reviewer: 'touch "$NOTES/held"; sleep $FOREVER' });
+test("a killed review frees the session, and what it had found by then counts", async ({ project }) => {
+  const p = await project({ reviewer: 'mkdir "$NOTES/first" && object Wrong || sleep $FOREVER' });
   const { session: id } = await p.run();
   const { stdout: review } = await p.csa("review", id, "--reviewers", "2", "--detach");
-  await p.untilHeld();
-  expect((await p.csa("session", "kill", review)).stdout).toMatch(/^ESCALATE[^]*cancelled/);
+  const record = `../home/.local/state/csa-runner/sessions/${review}/record.jsonl`;
+  await p.until(() => p.read(record).includes('"reviewed"') && p.sleepers().length > 0);
+  expect((await p.csa("session", "kill", review)).stdout).toMatch(/^ESCALATE[^]*cancelled[^]*Wrong[^]*withdrawn/);
   expect(p.sleepers()).toEqual([]);
-  expect((await p.json("land", id)).landed).toBe(true);
+  expect((await p.json("decide", id, "approve", "--reason", "Intended")).outcome).toBe(
+    "approve manager_decision review_findings",
+  );
 });
 
 test.for([

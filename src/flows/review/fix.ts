@@ -4,7 +4,7 @@ import type { Ruling } from "../../contracts/decision.ts";
 import { nextCommand } from "../../session/next.ts";
 import { renderPrompt } from "../../session/prompts.ts";
 import { readSession } from "../../session/record.ts";
-import type { Session } from "../../session/session.ts";
+import { hasChange, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { requireIdentity } from "../../workspace/repository.ts";
@@ -38,9 +38,13 @@ export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Rul
   const text = knows ? undefined : renderPrompt("fix", { findings, scope: turn.record.session.opinion?.scope });
   const host = new Host(turn, order);
   try {
-    const { cwd, land, role } = request;
-    const run = await host.ask({ kind: "run", cwd, land, role, text, session: author?.id, review: !knows });
+    const { cwd, land } = request;
+    const run = await host.ask({ kind: "run", cwd, land, text, session: author?.id, review: !knows });
     const { decision = "escalate", reasons: why = [] } = run.ruling ?? {};
+    if (decision === "approve" && turn.record.session.opinion?.change.files.length && !hasChange(run)) {
+      const message = `Session ${run.id} changed nothing, and its reviewer agrees that the findings are mistaken.`;
+      return { decision: "escalate", reasons: [{ code: "review_split", message }, ...reasons] };
+    }
     const fixed = { session: run.id, decision, landed: run.landed !== undefined };
     turn.record.append({ type: "concluded", next: nextCommand(run), fix: fixed });
     return { decision, reasons: why };

@@ -50,6 +50,7 @@ export async function materialOf({ repository, start }: Site, matter: Matter, se
     diffFile,
     files: paths.slice(0, MAX_INLINE_PATHS).join("\n"),
     unlisted,
+    binary: some(change.binary.map(oneLine), 50),
     pathsFile,
     base: start.base,
     instructionFiles: matter.instructionFiles.length > 0,

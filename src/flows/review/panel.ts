@@ -46,8 +46,7 @@ export function convene(turn: Turn, panel: Panel): Promise<Ruling> {
     keepAs(key, site.session);
 
     const seats = fillSeats(tools, vacancies(panel, kept), fresh ? [] : kept.map(({ family }) => family));
-    const heard = await sideBySide(seats.map((seat) => askReviewer(turn, seat, matter)));
-    writeUp(turn);
+    const heard = await sideBySide(seats.map((seat) => askReviewer(turn, seat, matter))).finally(() => writeUp(turn));
     const given = heard.filter((each) => "verdict" in each);
     const silent = heard.filter((each) => "problem" in each);
     const problem = [...new Set(silent.map((each) => each.stopped?.message ?? each.problem))].join(" ");

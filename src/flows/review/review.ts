@@ -1,6 +1,8 @@
 // A second agent's verdict on one exact tree.
+
 import { chooseReviewers } from "../../agents/choose.ts";
 import type { Seat } from "../../agents/panel.ts";
+import type { Config } from "../../contracts/config.ts";
 import { type Review, readVerdict } from "../../contracts/review.ts";
 import type { Facts } from "../../decision/facts.ts";
 import { renderPrompt } from "../../session/prompts.ts";
@@ -30,12 +32,7 @@ export async function review(
 
 /** Records the verdict, if there is one. */
 export async function askReviewer(turn: Turn, seat: Seat, matter: Matter): Promise<Review | Silence> {
-  if (seat.length === 0) {
-    const { tool } = turn.site.config.review;
-    return {
-      problem: tool === "none" ? 'The review tool is set to "none".' : `The review tool (${tool}) is not installed.`,
-    };
-  }
+  if (seat.length === 0) return { problem: whyNoReviewer(turn.site.config) };
   const reviewer = new Consultant(turn, "review", seat, matter);
   const heard = await reviewer
     .ask({
@@ -50,4 +47,10 @@ export async function askReviewer(turn: Turn, seat: Seat, matter: Matter): Promi
   const given = { ...heard.answer, tool, family, sameFamily, tree: work.tree, subject };
   turn.record.append({ type: "reviewed", review: given });
   return given;
+}
+
+function whyNoReviewer({ review: { tool }, run }: Config): string {
+  if (tool === "none") return 'The review tool is set to "none".';
+  if (tool !== "auto") return `The review tool (${tool}) is not installed.`;
+  return `No agent is installed that can review${run.budget === undefined ? "" : " within a budget"}.`;
 }

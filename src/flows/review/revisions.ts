@@ -40,6 +40,7 @@ export async function branchSpan(repository: Repository, name: string, checkedOu
   if (name === current) {
     for (const trunk of [...trunks, ...trunks.map((each) => `origin/${each}`)].filter((each) => each !== name))
       if (await find(repository, trunk)) return since(repository, trunk, "HEAD", current);
+    if (isTrunk(name)) return since(repository, name, "HEAD", current);
     throw new UserError(
       `${oneLine(name)} is checked out, and there is no trunk to compare it with.`,
       "Use --range A..B.",

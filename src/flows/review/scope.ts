@@ -47,14 +47,20 @@ async function judge(turn: Turn, order: OrderOf<"review">, subject: Subject, pan
   const about = { scope, claims, session: named?.id ?? null, mode: request.mode ?? "standard" };
   turn.record.append({ type: "scoped", about: { ...about, change: matter.work.change, command: commandOf(request) } });
   const ruling = await holdingJudged(turn, named, async () => {
-    const reached = await convene(turn, panel);
+    const reached = await convene(turn, panel).catch((error) => {
+      // A blocking verdict counts even if the review is killed before the others are in.
+      const soFar = ruleOnVerdicts(turn.record.session.reviews, panel.quorum, "The review was cut short.");
+      if (named && soFar.decision !== "approve") tellJudged(turn, named, matter.subject, soFar);
+      throw error;
+    });
     if (named) tellJudged(turn, named, matter.subject, reached);
     return reached;
   });
   return { ...(request.fix && ruling.decision === "reject" ? await fix(turn, order, ruling) : ruling), by: "runner" };
 }
 
-function panelOf({ request, repository, config, asker, named }: OrderOf<"review">, { start, matter }: Subject): Panel {
+function panelOf(order: OrderOf<"review">, { start, matter }: Subject): Panel {
+  const { request, repository, config, asker, named, role } = order;
   const { reviewers = 1, consensus = "unanimous", mode = "standard", fresh = false } = request;
   const context = normalizeSaved(request.context ?? "").trim();
   // Where the author is not known, it was most likely the tool that the user works with.
@@ -62,19 +68,10 @@ function panelOf({ request, repository, config, asker, named }: OrderOf<"review"
   // A fresh reviewer is not told what was found in this very work, though it is of what earlier attempts had to mend.
   const blind = fresh && named?.reviews.at(-1)?.subject === matter.subject;
   const facts = { ...matter.facts, context, security: mode === "security", ...(blind && { earlierFindings: [] }) };
+  // An agent picks its own reviewer, so that verdict is kept for it alone.
+  const who = [repository.commonDir, asker?.id, role?.name];
   return {
-    // An agent picks its own reviewer, so that verdict is kept for it alone.
-    key: [
-      "review",
-      repository.commonDir,
-      asker?.id,
-      named?.id,
-      start.baseTree,
-      matter.work.tree,
-      matter.subject,
-      context,
-      mode,
-    ],
+    key: ["review", who, named?.id, start.baseTree, matter.work.tree, matter.subject, context, mode],
     matter: { ...matter, facts },
     tools: reviewingTools(request, config, repository.root, avoid),
     insistsOn: request.tool === "auto" ? undefined : request.tool,
@@ -108,14 +105,14 @@ function requireOneScope({ session, diff, commit, range, branch, files, fix: fix
   if (land && !fixes) throw new UserError("A review has nothing to land.", "Add --fix, or leave out --land.");
 }
 
-function emptyScope({ repository, asker }: OrderOf<"review">, label: string): UserError {
+function emptyScope({ repository, asker, notes }: OrderOf<"review">, label: string): UserError {
   const waiting = readSessions()
     .filter((session) => session.root === repository.root && awaitsLanding(session) && !isDiscarded(session))
     .filter((session) => (asker ? session.parent === asker.id : session.depth === 1))
     .reverse();
   const named = waiting.map(({ id, title }) => `${id} (${title})`);
   return new UserError(
-    `There is nothing to review in ${label}.`,
+    [`There is nothing to review in ${label}.`, ...notes].join(" "),
     waiting[0]
       ? `These sessions have not landed: ${some(named)}.\nReview one with \`csa review ${waiting[0].id}\`.`
       : "Name a session, or give --commit, --range, --branch or --files.",
@@ -124,22 +121,10 @@ function emptyScope({ repository, asker }: OrderOf<"review">, label: string): Us
 
 /** The request as a command, without the flags that hold for one time. */
 function commandOf(request: RequestOf<"review">): string {
-  const {
-    session,
-    files = [],
-    commit,
-    range,
-    branch,
-    mode,
-    file: context,
-    reviewers,
-    consensus,
-    tool,
-    tier,
-    model,
-  } = request;
+  const { session, files = [], commit, range, branch, file: context } = request;
+  const { mode, reviewers, consensus, tool, tier, model, role } = request;
   const scope = session ?? (files.length > 0 || (commit ?? range ?? branch) ? [] : "--diff");
-  const flags = Object.entries({ commit, range, branch, mode, context, reviewers, consensus, tool, tier, model });
+  const flags = Object.entries({ commit, range, branch, mode, context, reviewers, consensus, tool, tier, model, role });
   const words = [
     ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, `${value}`])),
     ...(files.length > 0 ? ["--files", ...files] : []),

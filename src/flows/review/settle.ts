@@ -1,6 +1,8 @@
 // `csa land` and `csa decide` on a review or a debate.
+import fs from "node:fs";
 import type { Reason } from "../../contracts/decision.ts";
-import type { Recorder } from "../../session/record.ts";
+import { recordFile } from "../../session/paths.ts";
+import { type Recorder, readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { close } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
@@ -11,11 +13,11 @@ export function nothingToLand({ id, kind, opinion }: Session): UserError {
   return new UserError(`Session ${id} is a ${kind}, and has nothing to land.`, fix, 1);
 }
 
-/** Records the manager's answer. Where a review stands for another session's work, the decision belongs there. */
+/** Records the manager's answer. Where a review stands for work that may yet land, the decision belongs there. */
 export function settleOpinion(record: Recorder, decision: "approve" | "reject", stated: Reason): undefined {
   const { id, kind, opinion, ruling } = record.session;
   const work = opinion?.fix?.session ?? (kind === "review" && opinion?.session);
-  if (work) {
+  if (work && fs.existsSync(recordFile(work)) && !readSession(work).landed) {
     const fix = `Decide on the work itself: \`csa decide ${work} ${decision} --reason "<why>"\`.`;
     throw new UserError(`Session ${id} is a review, and the work is that of session ${work}.`, fix, 1);
   }

@@ -81,7 +81,11 @@ function requireJudgeable(session: Session): void {
 
 async function gitSubject(order: Order, scope: Scope): Promise<Subject> {
   const { repository, caller, asker, config } = order;
-  const view = await withView(caller, (seen) => seen);
+  const uncommitted = !(scope.commit ?? scope.range ?? scope.branch ?? scope.files);
+  const view = await withView(caller, async (seen) => {
+    if (uncommitted && !asker) order.notes.push(...(await leftOut(seen)));
+    return seen;
+  });
   const committed = await committedSpan(order, scope, view);
   const span =
     committed ?? (scope.files ? await filesSpan(order, scope.files, view) : await diffSpan(repository, view));
@@ -132,11 +136,24 @@ async function diffSpan(repository: Repository, { head: base, headTree, tree }: 
   return { base, tip, label: "the uncommitted changes" };
 }
 
+/** What still differs once everything is added: edits inside a submodule, and files that cannot be read. */
+async function leftOut({ files }: View): Promise<string[]> {
+  const paths = entries(await git(files, ["diff", "--name-only", "-z", "--ignore-submodules=untracked"]));
+  const named = some(paths.map(oneLine), 5);
+  return named
+    ? [`Left out, as a commit cannot hold them: the edits in ${named}. Review a submodule from inside it.`]
+    : [];
+}
+
 /** The files as they are now, against a base that lacks them. */
 async function filesSpan({ repository, caller, request }: Order, specs: string[], view: View): Promise<Span> {
   const all = entries(await git(repository, ["ls-tree", "-r", "-z", "--name-only", view.tree]));
-  const matching = (spec: string): string[] =>
-    all.filter(matcher([path.relative(caller.root, realPath(path.resolve(request.cwd, spec))) || "."]));
+  const known = new Set(all);
+  const matching = (spec: string): string[] => {
+    const pattern = path.relative(caller.root, realPath(path.resolve(request.cwd, spec))) || ".";
+    // A shell may have expanded a glob to thousands of names.
+    return known.has(pattern) ? [pattern] : all.filter(matcher([pattern]));
+  };
   const files = specs
     .flatMap((spec) => (matching(spec).length > 0 ? [spec] : spec.split(/\s*,\s*(?![^{]*\})/)))
     .flatMap((spec) => {
