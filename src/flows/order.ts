@@ -49,7 +49,7 @@ export async function readOrder<Request extends DispatchRequest>(
   if (named && askerOf(named) !== asker?.id) {
     throw new UserError(
       `Session ${named.id} belongs to another caller.`,
-      "Only whoever dispatched a session can follow it up.",
+      "Only whoever dispatched a session can follow it up, or have it judged.",
     );
   }
   const repository =

@@ -47,11 +47,7 @@ export async function claim(id: string, busyExit: 1 | 2 = 2): Promise<Release> {
   const release = await untilLocksChange(() => {
     const taken = tryLock(SESSION_LOCK + id);
     if (taken) return taken;
-    const review = lockNote(SESSION_LOCK + id);
-    if (review) {
-      const fix = `Wait for the verdict with \`csa session wait ${review}\`, or stop it with \`csa session kill ${review}\`.`;
-      throw new UserError(`Session ${id} is being reviewed.`, fix, busyExit);
-    }
+    requireNoReview(id, busyExit);
     const { state, purpose } = readSession(id);
     if (state === "done" || purpose !== "work") return undefined;
     throw new UserError(
@@ -62,6 +58,14 @@ export async function claim(id: string, busyExit: 1 | 2 = 2): Promise<Release> {
   });
   for (const wish of ["cancel", "land"] as const) fs.rmSync(wishFile(id, wish), { force: true });
   return release;
+}
+
+/** A review of a session holds its lock, with its own id as the note, so that nothing acts ahead of the verdict. */
+export function requireNoReview(id: string, busyExit: 1 | 2 = 2): void {
+  const review = lockNote(SESSION_LOCK + id);
+  if (!review) return;
+  const fix = `Wait for the verdict with \`csa session wait ${review}\`, or stop it with \`csa session kill ${review}\`.`;
+  throw new UserError(`Session ${id} is being reviewed.`, fix, busyExit);
 }
 
 /** Runs the turn and records its decision, however it ends. */

@@ -125,3 +125,36 @@ test("a deleted test is put back for the gate, and a new one stays", async ({ pr
   });
   expect(p.prompt("review")).toContain("new ran\nold failed");
 });
+
+test("a plan is judged as it is on disk, and cannot be implemented until it is cleared", async ({ project }) => {
+  const tasks = '[[tasks]]\nname = "mend"\nprompt = "Mend it"\ndone_when = ["`sh verify.sh` passes"]\n';
+  const p = await project({
+    author: `cd "$CSA_SESSION_DIR/artifacts"; echo "- [ ] Add two" > TODO.md; echo '${tasks}' > tasks.toml; say success`,
+    reviewer: 'hold; told "[ ] Multiply" && pass || object "Adding does not double"',
+  });
+  const { session: id, todo_path } = await p.json("plan", "Double the number");
+  const { stdout: review } = await p.csa("review", id, "--detach");
+  expect(await p.csa("implement", id)).toMatchObject({ exitCode: 2, stderr: said("is being reviewed") });
+  p.release();
+  expect((await p.json("session", "wait", review)).outcome).toBe("reject review_findings");
+  expect(p.prompt("review")).toMatch(/Double the number[^]*Add two[^]*name = "mend"[^]*Judge the plan/);
+  expect(await p.csa("implement", id)).toMatchObject({ exitCode: 2, stderr: said("review_findings") });
+
+  p.write(todo_path, "- [ ] Multiply by two\r\n");
+  expect(await p.json("review", id)).toMatchObject({ outcome: "approve", next: said(`csa implement ${id}`) });
+  expect((await p.csa("implement", id, "--dry-run")).exitCode).toBe(0);
+});
+
+test("a batch is judged whole, and running it again does not get round the findings", async ({ project }) => {
+  const p = await project({ reviewer: 'mkdir "$NOTES/first" && object Wrong || pass' });
+  const file = p.write("../tasks.toml", `[[tasks]]\nname = "mend"\nprompt = ${JSON.stringify(TASK)}\n`);
+  const { session: id } = await p.json("batch", file);
+  expect(await p.json("review", id)).toMatchObject({
+    outcome: "reject review_findings",
+    changes: { files: ["lib/double.sh"] },
+    review: { claims: { summary: "Double the number" } },
+  });
+  expect((await p.csa("land", id)).exitCode).toBe(1);
+  expect((await p.json("batch", file, "--land")).outcome).toBe("escalate review_findings");
+  await p.expectUntouched();
+});

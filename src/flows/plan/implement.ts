@@ -1,8 +1,10 @@
 // `csa implement`: the user's APPROVE of a plan.
+
 import type { Admitted, Preview } from "../../contracts/request.ts";
 import { planFile } from "../../session/paths.ts";
 import { renderPrompt } from "../../session/prompts.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
+import { requireNoReview } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { batch } from "../batch/batch.ts";
 import { type OrderOf, packetOf } from "../order.ts";
@@ -12,6 +14,7 @@ import { readPlannedTasks, readTodo } from "./files.ts";
 
 export async function implement(order: OrderOf<"implement">): Promise<Admitted | Preview> {
   const planner = order.named as Session;
+  requireNoReview(planner.id);
   requireApproved(planner);
   const { id, task } = planner;
   const todo = readTodo(id);

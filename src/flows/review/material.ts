@@ -1,12 +1,15 @@
 // What a reviewer or debater is shown.
+
 import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid";
 import type { CheckResult, Evidence, Work } from "../../contracts/evidence.ts";
+import type { Report } from "../../contracts/report.ts";
 import { describeFinding, standingFindings } from "../../contracts/review.ts";
 import { failures } from "../../decision/failures.ts";
-import { authorDir } from "../../session/paths.ts";
+import { planFile } from "../../session/paths.ts";
 import { CARRY_ON, managerMessages } from "../../session/prompts.ts";
+import { readSession } from "../../session/record.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";
 import { readUntrusted, untrustedText, write } from "../../system/files.ts";
@@ -61,21 +64,10 @@ export function matterOfSession(
   session: Session,
   { work, instructionFiles }: Pick<Matter, "work" | "instructionFiles">,
 ): Matter {
-  const { kind, accepted, evidence } = session;
-  const { result, report } = accepted?.report ?? {};
-  const claims = [
-    `Status: ${result?.status}`,
-    `Summary: ${result?.summary}`,
-    ...(report?.what_was_done ? [`What was done: ${report.what_was_done}`] : []),
-    ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
-    ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
-    ...(report?.disputes ?? []).map(({ item, reason }) => `Disputes item ${item}: ${reason}`),
-    ...(report?.no_request ?? []).map((item) => `Lists item ${item} as a remark with no request`),
-  ];
+  const { kind, evidence } = session;
   const facts = {
-    // Work that was made without the runner had no task.
-    ...(kind !== "check" && managerMessages(session)),
-    claims: accepted && head(claims.join("\n"), MAX_CLAIMS_BYTES),
+    ...taskOf(session),
+    claims: head(reportsOf(session).flatMap(describeClaims).join("\n"), MAX_CLAIMS_BYTES),
     artifacts: some(session.artifacts.map(oneLine), 20),
     plan: planFiles(session).map(({ file, text }) => ({
       file,
@@ -93,9 +85,10 @@ export function matterOfSession(
 
 /** Stands for all that a verdict on a session rests on. The author's words count only where they are all of its work. */
 export function reviewSubject(session: Session): string {
-  const said = managerMessages(session)
-    .followUps.map(({ text }) => text)
-    .filter((text) => text !== CARRY_ON);
+  const { packet, followUps = [] } = taskOf(session);
+  const said = [...(session.batch ? [packet] : []), ...followUps.map(({ text }) => text)].filter(
+    (text) => text !== CARRY_ON,
+  );
   const artifacts = session.artifacts.map((file) => digest([file, readUntrusted(file, MAX_ARTIFACT_BYTES)]));
   const { result, report } = session.accepted?.report ?? {};
   const answer = hasChange(session) ? [] : [result?.summary, report];
@@ -103,10 +96,36 @@ export function reviewSubject(session: Session): string {
   return digest([session.work?.tree, [...new Set(said)], allCriteria(session), artifacts, answer, ...plan]);
 }
 
+/** What the author reported. A batch has an author for each task on its stack. */
+export function reportsOf({ accepted, batch }: Session): Report[] {
+  const reports = batch ? batch.stack.map(({ session }) => readSession(session).accepted) : [accepted];
+  return reports.flatMap((each) => each?.report ?? []);
+}
+
+function taskOf(session: Session): Partial<ReturnType<typeof managerMessages>> {
+  // Work that was made without the runner had none.
+  if (session.kind === "check") return {};
+  const { packet, followUps } = managerMessages(session);
+  // Each run of a batch brings its whole file again.
+  return session.batch ? { packet: followUps.at(-1)?.text ?? packet } : { packet, followUps };
+}
+
+function describeClaims({ result, report }: Report): string[] {
+  return [
+    `Summary: ${result.summary}`,
+    ...(result.status === "success" ? [] : [`Status: ${result.status}`]),
+    ...(report?.what_was_done ? [`What was done: ${report.what_was_done}`] : []),
+    ...(report?.key_decisions ?? []).map((text) => `Decision: ${text}`),
+    ...(report?.risks_identified ?? []).map((text) => `Risk: ${text}`),
+    ...(report?.disputes ?? []).map(({ item, reason }) => `Disputes item ${item}: ${reason}`),
+    ...(report?.no_request ?? []).map((item) => `Lists item ${item} as a remark with no request`),
+  ];
+}
+
 /** A plan as it is on disk now, which the user may have edited. */
 export function planFiles({ id, kind }: Session): { file: string; text: string }[] {
-  return (kind === "plan" ? ["TODO.md", "tasks.toml"] : [])
-    .map((name) => authorDir(id, "artifacts", name))
+  return (kind === "plan" ? (["TODO.md", "tasks.toml"] as const) : [])
+    .map((name) => planFile(id, name))
     .map((file) => ({ file, text: normalizeSaved(untrustedText(file, MAX_ARTIFACT_BYTES) ?? "").trim() }))
     .filter(({ text }) => text !== "");
 }

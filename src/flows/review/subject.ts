@@ -20,7 +20,7 @@ import { keep, measureChange } from "../../workspace/objects.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import type { Order, OrderOf } from "../order.ts";
 import type { Beginning } from "../start.ts";
-import { type Matter, matterOfSession, planFiles } from "./material.ts";
+import { type Matter, matterOfSession, planFiles, reportsOf } from "./material.ts";
 import { branchSpan, commitSpan, rangeSpan, type Span } from "./revisions.ts";
 
 export interface Subject {
@@ -48,19 +48,28 @@ export async function beginWith(repository: Repository, id: string, { start, mat
 }
 
 async function sessionSubject({ repository, config }: Order, session: Session): Promise<Subject> {
-  const { id, kind, task, choice, accepted } = session;
+  const { id, kind, task, choice } = session;
   requireJudgeable(session);
   const { base, baseTree } = task.start;
   const work = session.work ?? { commit: base, tree: baseTree, change: await measureChange(repository, base, base) };
   const matter = matterOfSession(session, { work, instructionFiles: await instructionFilesIn(repository, work) });
-  const { result, report } = accepted?.report ?? {};
-  const said = { what_was_done: report?.what_was_done ?? null, risks: report?.risks_identified ?? [] };
   return {
     label: `${kind === "plan" ? "the plan of session" : "session"} ${id}`,
     start: task.start,
     matter: { ...matter, authorFamily: choice && findTool(choice, config, repository.root)?.family },
-    claims: result ? { tool: choice?.tool ?? "", summary: result.summary, ...said } : null,
+    claims: claimsOf(session),
     inCheckout: () => Promise.resolve(session.landed !== undefined || kind === "check"),
+  };
+}
+
+function claimsOf(session: Session): Subject["claims"] {
+  const reports = reportsOf(session);
+  if (reports.length === 0) return null;
+  return {
+    tool: session.choice?.tool ?? "",
+    summary: reports.map(({ result }) => result.summary).join("; "),
+    what_was_done: reports.flatMap(({ report }) => report?.what_was_done ?? []).join(" ") || null,
+    risks: reports.flatMap(({ report }) => report?.risks_identified ?? []),
   };
 }
 
