@@ -29,6 +29,7 @@ const EXAMPLES: Record<string, string[]> = {
     'csa decide k7tq approve --reason "The failing check is flaky on main too"',
     'csa decide k7tq reject --reason "No longer needed"',
   ],
+  "csa report": ["csa report k7tq", "csa report --all --output scorecard.html"],
   "csa watch": ["csa watch", "csa watch k7tq --once"],
   "csa setup": ["csa setup claude-code --strict", "csa setup codex --dry-run", "csa setup gemini --remove"],
   "csa init": ["csa init", "csa init --ci --dry-run"],

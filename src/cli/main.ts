@@ -13,6 +13,7 @@ import { addManager } from "./manager.ts";
 import { addPlans } from "./plan.ts";
 import { printAdvice } from "./print.ts";
 import { addReceipts } from "./receipts.ts";
+import { addReport } from "./report.ts";
 import { addReview } from "./review.ts";
 import { addRole } from "./role.ts";
 import { addRun } from "./run.ts";
@@ -56,6 +57,7 @@ async function main(): Promise<void> {
     addLane,
     addLoop,
     addWatch,
+    addReport,
     addManager,
   ])
     add(program, act);

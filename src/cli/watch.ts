@@ -20,7 +20,7 @@ export function loadWatch(): typeof import("../watch/main.ts") {
 }
 
 async function watch([id]: string[], options: Common & { all?: boolean; once?: boolean }): Promise<ExitCode> {
-  const folder = options.all ? undefined : workingFolder(options);
+  const folder = workingFolder(options);
   await loadWatch().watch({ ...options, folder, focus: id === undefined ? undefined : resolveId(id) });
   return 0;
 }

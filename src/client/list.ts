@@ -11,7 +11,7 @@ import { agentChannel } from "./ask.ts";
  * of every repository. An agent sees only its own children.
  */
 export function sessionsIn(folder: string | undefined, unreadable?: (error: UserError) => void): Listed[] {
-  const root = folder === undefined ? undefined : enclosingRepository(realPath(folder));
+  const root = folder === undefined ? undefined : enclosingRepository(folder);
   const own = agentChannel() && process.env.CSA_SESSION_ID;
   return listSessions(unreadable).filter((session) =>
     own ? session.parent === own : root === undefined || session.root === root,
@@ -22,7 +22,8 @@ export function viewListed({ json }: Listed): SessionJson {
   return JSON.parse(json.toString());
 }
 
-function enclosingRepository(folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, ".git"))) return folder;
-  return folder === "/" ? undefined : enclosingRepository(path.dirname(folder));
+export function enclosingRepository(folder: string): string | undefined {
+  const real = realPath(folder);
+  if (fs.existsSync(path.join(real, ".git"))) return real;
+  return real === "/" ? undefined : enclosingRepository(path.dirname(real));
 }

@@ -29,7 +29,7 @@ export interface Progress {
   tool: string | null;
   /** The agent's last tool call, the last line of a program that has no events, or the command that is running. */
   action: string | null;
-  /** Since it was last dispatched, or taken up to be settled or landed. */
+  /** How long it has run, without the time in which it waited for its manager. */
   seconds: number;
   /** Since the last sign of life from it or from a session under it. */
   quiet_seconds: number;
@@ -58,7 +58,7 @@ export function progressOf(session: Session, read: Reader = followSessions(), no
   const activity = agent ? activities.find(({ log }) => log === agent.log) : activities.at(-1);
   const since = (time: string): number => Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
   const signs = [session.updatedAt, ...activities.map(({ heardAt }) => heardAt)].map(since);
-  const end = session.state === "done" ? Date.parse(session.updatedAt) : now;
+  const turn = session.state === "done" ? 0 : Math.max(0, now - Date.parse(session.turnAt));
   const phase = phaseOf(session, agent, activity, running.length);
   const delegate = phase === "waiting" ? running.findLast(({ action }) => action) : undefined;
   return {
@@ -68,7 +68,7 @@ export function progressOf(session: Session, read: Reader = followSessions(), no
     attempt: session.attempts,
     tool: agent ? oneLine(agent.tool) : null,
     action: activity?.action ?? delegate?.action ?? session.pullRequest?.waiting ?? null,
-    seconds: Math.max(0, Math.floor((end - Date.parse(session.turnAt)) / 1000)),
+    seconds: Math.floor((session.ranMs + turn) / 1000),
     quiet_seconds: Math.min(...signs, ...running.map((child) => child.quiet_seconds)),
     cost_usd: costSoFar(session, activities, [
       ...children.filter(({ state }) => state === "done").map(({ usage }) => usage.cost_usd),

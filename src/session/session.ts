@@ -22,6 +22,8 @@ export interface Session
   updatedAt: string;
   /** When it was last dispatched, or taken up to be settled or landed. */
   turnAt: string;
+  /** The length of the turns that have ended. */
+  ranMs: number;
   agents: AgentRun[];
   /** The packet, then each follow-up. */
   messages: Message[];
@@ -120,6 +122,7 @@ export function startSession(opened: EventOf<"opened"> & Recorded, dispatched: E
     createdAt: at,
     updatedAt: at,
     turnAt: at,
+    ranMs: 0,
     agents: [],
     messages,
     ...empty,
@@ -240,6 +243,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     case "closed":
       return {
         state: "done",
+        ranMs: session.ranMs + (session.state === "done" ? 0 : Date.parse(event.at) - Date.parse(session.turnAt)),
         ruling: event.ruling,
         signed: event.signed === true,
         ...(event.ruling.decision === "reject" && { approval: undefined }),

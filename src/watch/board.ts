@@ -18,6 +18,7 @@ export interface Board {
 
 export interface Branch extends Progress {
   title: string;
+  role: string | null;
   standing: Summary["standing"];
   landing: Summary["landing"] | null;
   /** Why it was not approved. */
@@ -113,6 +114,7 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
       tool: tool || null,
       action: judges.some(({ verdict }) => !verdict) || children.some(isActive) ? ownAction(session) : progress.action,
       title,
+      role: session.task.role?.name ?? null,
       standing,
       landing: landing ?? null,
       reason: reason ? head(oneLine(`${reason.code}: ${reason.message}`), 300) : null,
@@ -135,9 +137,10 @@ function ownAction(session: Session): string | null {
 
 function judgesOf(session: Session, now: number): Judge[] {
   const since = (time: string): number => Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
-  const given = viewSession(session).reviews.map(({ tool, verdict }) => {
+  const { reviews, debate } = viewSession(session);
+  const given = (debate?.positions ?? reviews).map(({ tool, verdict }) => {
     const idle = { action: null, cost_usd: null, seconds: null, quiet_seconds: null };
-    return { job: "review", tool: oneLine(tool), verdict, ...idle };
+    return { job: debate ? "debate" : "review", tool: oneLine(tool), verdict, ...idle };
   });
   const activities = readActivities(session);
   const judging = runningAgents(session)

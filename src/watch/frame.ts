@@ -4,7 +4,8 @@ import stringWidth from "string-width";
 import wrap from "wrap-ansi";
 import { dollars } from "../system/figures.ts";
 import { count, oneLine } from "../system/text.ts";
-import type { Board, Question } from "./board.ts";
+import type { Board, Branch, Question } from "./board.ts";
+import type { Staff } from "./roles.ts";
 import { type Row, rowsOf } from "./rows.ts";
 import { bar, type Paint } from "./style.ts";
 
@@ -21,7 +22,7 @@ const LAYOUTS: Column[][] = [
 const TITLE_WIDTH = 20;
 const MAX_TOOL_WIDTH = 16;
 
-export function frameOf(board: Board, width: number, paint: Paint): string[] {
+export function frameOf(board: Board & Staff, width: number, paint: Paint): string[] {
   const [running = [], finished = []] = [board.running, board.finished].map((trees) =>
     trees.flatMap((tree) => rowsOf(tree)),
   );
@@ -36,6 +37,7 @@ export function frameOf(board: Board, width: number, paint: Paint): string[] {
           ...board.questions.flatMap((question) => questionLines(question, width, paint)),
           ...more(board.omitted.questions),
         ],
+    roleLines(board, paint),
     [...table("FINISHED", finished), ...more(board.omitted.finished)],
   ].filter((lines) => lines.length > 0);
   const lines = [paint("bold", headline(board)), ...sections.flatMap((section) => ["", ...section])];
@@ -85,6 +87,28 @@ function tableOf(all: Row[], width: number, paint: Paint): (heading: string, row
   };
   return (name, rows) =>
     rows.length === 0 ? [] : [paint("dim", line({ ...HEADINGS, twig: "", name })), ...rows.flatMap(lines)];
+}
+
+/** Who reports to whom. */
+function roleLines({ roles, roles_problem, running }: Board & Staff, paint: Paint): string[] {
+  if (roles_problem) return [paint("dim", "ROLES"), paint("red", roles_problem)];
+  const everyone = (branch: Branch): Branch[] => [branch, ...branch.children.flatMap(everyone)];
+  const busy = running.flatMap(everyone).filter(({ standing }) => standing === "running");
+  const below = (superior: string | null, indent: string): { label: string; role: Staff["roles"][number] }[] =>
+    roles
+      .filter(({ reports_to }) => reports_to === superior)
+      .flatMap((role) => [{ label: indent + role.name, role }, ...below(role.name, `${indent}  `)]);
+  const rows = below(null, "");
+  const width = Math.max(...rows.map(({ label }) => label.length));
+  const lines = rows.map(({ label, role: { name, unread_signals: unread } }) => {
+    const sessions = busy.filter(({ role }) => role === name).length;
+    const facts = [
+      sessions > 0 ? paint("cyan", `${sessions} running`) : paint("dim", "idle"),
+      unread > 0 && paint("yellow", count(unread, "unread signal")),
+    ];
+    return `${label.padEnd(width)}  ${facts.filter(Boolean).join(" · ")}`;
+  });
+  return lines.length === 0 ? [] : [paint("dim", "ROLES"), ...lines];
 }
 
 /** A question is wrapped and never cut: half of one cannot be answered. */

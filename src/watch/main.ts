@@ -5,32 +5,38 @@ import { followSessions } from "../session/record.ts";
 import { safeJson } from "../system/json.ts";
 import { type Board, boardOf } from "./board.ts";
 import { frameOf } from "./frame.ts";
+import { followRoles, NOBODY, type Staff } from "./roles.ts";
 import { showUntilQuit } from "./screen.ts";
 import { canDraw, paintFor, widthOf } from "./style.ts";
 
 export { openStatus } from "./status.ts";
 
 export interface Watching {
-  /** Every repository's sessions if absent. */
-  folder?: string;
+  folder: string;
+  /** Every repository's sessions. The roles are still those of the folder's. */
+  all?: boolean;
   focus?: string;
   json?: boolean;
   once?: boolean;
 }
 
-export async function watch({ folder, focus, json, once }: Watching): Promise<void> {
+export async function watch({ folder, all, focus, json, once }: Watching): Promise<void> {
   const { stdout } = process;
   const paint = paintFor(stdout);
   const read = followSessions();
-  const look = (): Board => boardOf(sessionsIn(focus ? undefined : folder), read, focus);
-  if (json) stdout.write(`${safeJson(look(), 2)}\n`);
+  const staff = followRoles(folder);
+  const look = async (): Promise<Board & Staff> => {
+    const asked = focus ? NOBODY : staff();
+    return { ...boardOf(sessionsIn(all || focus ? undefined : folder), read, focus), ...(await asked) };
+  };
+  if (json) stdout.write(`${safeJson(await look(), 2)}\n`);
   else if (once || !canDraw(stdout)) {
     const width = stdout.isTTY ? widthOf(stdout) : Number.POSITIVE_INFINITY;
-    stdout.write(`${frameOf(look(), width, paint).join("\n")}\n`);
+    stdout.write(`${frameOf(await look(), width, paint).join("\n")}\n`);
   } else {
     await showUntilQuit(async () => {
       await recoverAbandoned();
-      const board = look();
+      const board = await look();
       return (width) => frameOf(board, width, paint);
     }, paint);
   }

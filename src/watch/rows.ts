@@ -31,12 +31,15 @@ const COLOURS: Record<string, Colour> = {
   escalate: "yellow",
   CLEAN: "green",
   HAS_ISSUES: "red",
+  APPROVE: "green",
+  REVISE: "yellow",
+  REJECT: "red",
 };
 
 const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "" };
 
 export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
-  const { session, kind, standing, tasks, title } = branch;
+  const { session, kind, standing, tasks, title, role } = branch;
   const items: Item[] = [
     ...branch.children.map((child): Item => rowsOf.bind(null, child)),
     ...omittedItem(branch),
@@ -50,7 +53,9 @@ export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
     colour: COLOURS[standing],
     tool: branch.tool ?? "",
     ...figures({ ...branch, quiet_seconds: standing === "running" ? branch.quiet_seconds : null }),
-    title: kind === "run" || title.toLowerCase().startsWith(kind) ? title : `${kind}: ${title}`,
+    title: [role && `[${role}]`, kind !== "run" && !title.toLowerCase().startsWith(kind) && `${kind}:`, title]
+      .filter(Boolean)
+      .join(" "),
     tasks,
     detail: tasks ? describeTally(tasks) : (branch.action ?? branch.reason),
   };

@@ -1,0 +1,161 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { SessionJson } from "../../contracts/session-json.ts";
+import { dollars } from "../../system/figures.ts";
+import { count, some } from "../../system/text.ts";
+import type { Dossier, Text } from "../dossier.ts";
+import { TONES } from "../timeline.ts";
+import { changeOf } from "./change.tsx";
+import { claimsOf } from "./claims.tsx";
+import { debateOf } from "./debate.tsx";
+import { Badge, documentOf, duration, Facts, Fold, listOf, Output } from "./frame.tsx";
+import { partsOf } from "./parts.tsx";
+import { timelineOf } from "./timeline.tsx";
+
+const HEADLINES = {
+  approve: "Approved",
+  reject: "Rejected",
+  escalate: "Escalated",
+  running: "Running",
+  queued: "Queued",
+};
+
+export function sessionPage(dossier: Dossier): string {
+  const { view } = dossier;
+  const sections = Object.entries({
+    "Claims and measurements": claimsOf(dossier),
+    [view.kind === "batch" ? "Tasks" : "Children"]: partsOf(dossier.parts),
+    Debate: debateOf(dossier.statements),
+    Checks: checksOf(dossier),
+    Change: changeOf(dossier),
+    Timeline: timelineOf(dossier.timeline),
+    "Packet and logs": textsOf(dossier),
+  })
+    .filter(([, content]) => content)
+    .map(([name, content]) => ({ name, content, id: name.toLowerCase().replace(/ .*/, "") }));
+  return documentOf(
+    `${HEADLINES[standing(view)]}: ${view.title}`,
+    <>
+      <Decision {...dossier} />
+      <nav aria-label="Sections">
+        {sections.map(({ name, id }) => (
+          <a href={`#${id}`}>{name}</a>
+        ))}
+      </nav>
+      {sections.map(({ name, id, content }) => (
+        <section id={id}>
+          <h2>{name}</h2>
+          {content}
+        </section>
+      ))}
+    </>,
+  );
+}
+
+function standing({ decision, state }: SessionJson): keyof typeof HEADLINES {
+  return decision ?? (state === "queued" ? state : "running");
+}
+
+function Decision({ view, project, cost, timeline }: Dossier): VNode {
+  const { reasons, questions, usage } = view;
+  const tokens = (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
+  return (
+    <header class={TONES[standing(view)]}>
+      <h1>
+        {HEADLINES[standing(view)]}
+        {view.decided_by === "manager" && " by the manager"} <small>{landing(view)}</small>
+      </h1>
+      <p class="title">{view.title}</p>
+      <Facts
+        look="pairs"
+        of={{
+          Why: listOf(
+            reasons.map(({ code, message }) => (
+              <>
+                <code>{code}</code> <span class="said">{message}</span>
+              </>
+            )),
+          ),
+          Questions: listOf(questions),
+          "Its author said": view.review?.claims?.summary,
+          Notes: listOf(view.notes),
+          Next: view.decision !== "approve" || view.next.startsWith("csa land") ? <code>{view.next}</code> : undefined,
+        }}
+      />
+      <Facts
+        of={{
+          [view.kind === "run" ? "Session" : `Session (${view.kind})`]: view.session,
+          Repository: project,
+          Role: view.role,
+          Tool: [view.tool, view.model].filter(Boolean).join(" · "),
+          Attempts: view.attempts,
+          Time: duration(timeline.seconds),
+          Tokens: tokens > 0 && tokens.toLocaleString("en"),
+          Cost: cost !== null && dollars(cost),
+          Sandbox: view.confinement,
+          Receipt: view.receipt_path && "signed",
+          Started: `${view.created_at.slice(0, 16).replace("T", " ")} UTC`,
+        }}
+      />
+    </header>
+  );
+}
+
+function landing({ decision, kind, landed_as, commit, changes }: SessionJson): string {
+  if (landed_as) return `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}`;
+  if (!decision || (kind !== "run" && kind !== "batch")) return "";
+  return changes.files.length > 0 ? "not landed" : "nothing to land";
+}
+
+function checksOf({ checks, view }: Dossier): ComponentChildren {
+  if (checks.length === 0 && view.kind !== "run" && view.kind !== "check") return undefined;
+  const sources = { done_when: "DONE WHEN", gate: "gate", runner: "the runner's" };
+  return (
+    <>
+      {!checks.some(({ kind }) => kind === "command") && <p class="aside">No command checked this work.</p>}
+      {checks.map(({ text, source, passed, passedOnBase, failure = "", output }) => {
+        const before = passedOnBase === undefined ? "" : ` · ${passedOnBase ? "passed" : "failed"} before the change`;
+        const summary = (
+          <>
+            <Badge tone={passed ? "good" : "bad"}>{passed ? "passed" : "failed"}</Badge>
+            <code class="name">{text}</code>
+            <span class="aside">{sources[source] + before}</span>
+          </>
+        );
+        // A failure goes on with an excerpt of the output.
+        const shown = [output, failure && `It ${output ? failure.replace(/:\n[^]*/, ".") : failure}`].filter(Boolean);
+        return (
+          <Fold summary={summary} open={!passed || output.split("\n").length <= 10}>
+            <Output label={`Output of ${text}`} text={shown.join("\n\n") || "There is no output."} />
+          </Fold>
+        );
+      })}
+      {view.original_checks && (
+        <p class="aside">
+          The change edits the checks' own files: {some(view.original_checks.files)}. With those as they were,{" "}
+          {view.original_checks.failed.length > 0
+            ? `these fail: ${some(view.original_checks.failed)}`
+            : "the checks pass too"}
+          .
+        </p>
+      )}
+    </>
+  );
+}
+
+function textsOf({ messages, logs, omittedLogs, view }: Dossier): VNode {
+  const fold = ({ title, text }: Text): VNode => (
+    <Fold summary={<span class="name capital">{title}</span>}>
+      <Output label={title} text={text} />
+    </Fold>
+  );
+  return (
+    <>
+      {[...messages, ...logs].filter(({ text }) => text).map(fold)}
+      {omittedLogs > 0 && (
+        <p class="aside">
+          Cut: {count(omittedLogs, "earlier log")}. For all of them: <code>csa session logs {view.session}</code>
+        </p>
+      )}
+    </>
+  );
+}
