@@ -20,6 +20,7 @@ export function brief(session: SessionJson): string {
 function tell(session: SessionJson): Telling {
   if (session.kind === "pr") return tellOfPullRequest(session);
   if (session.kind === "batch") return tellOfBatch(session, tellOfWork(session));
+  if (session.kind === "check") return tellOfCheck(session);
   if (session.kind === "plan") return tellOfPlan(session, tellOfWork(session));
   return session.kind === "review" || session.kind === "debate" ? tellOfOpinion(session) : tellOfWork(session);
 }
@@ -40,6 +41,11 @@ function tellOfWork(session: SessionJson): Telling {
     facts: [oneLine(tool), count(attempts, "attempt")],
     lines: body(session),
   };
+}
+
+function tellOfCheck(session: SessionJson): Telling {
+  const stored = session.decision === "approve" && session.receipt_path !== null;
+  return { outcome: `nothing to land${stored ? ", receipt signed" : ""}`, facts: ["check"], lines: body(session) };
 }
 
 function body(session: SessionJson): Line[] {

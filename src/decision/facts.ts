@@ -9,7 +9,8 @@ export interface Facts {
   stopped?: Reason;
   /** How the agent failed, if it did. It matters only when there is no report. */
   crash?: string;
-  reading: ReportReading;
+  /** Absent for work that was made without the runner. */
+  reading?: ReportReading;
   /** The tree of its snapshot. */
   tree: string;
   unsaved: string[];

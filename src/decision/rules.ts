@@ -16,8 +16,8 @@ const RULES: Rule[] = [
   { outcome: "escalate", when: ({ stopped }) => (stopped ? [stopped] : []) },
   { outcome: "escalate", when: unsavedEdits },
   { outcome: "escalate", when: crashWithoutReport },
-  { outcome: "retry", when: ({ reading }) => ("refusal" in reading ? [reading.refusal] : []) },
-  { outcome: "escalate", when: ({ reading }) => ("report" in reading ? unfinished(reading.report) : []) },
+  { outcome: "retry", when: ({ reading }) => (reading && "refusal" in reading ? [reading.refusal] : []) },
+  { outcome: "escalate", when: ({ reading }) => (reading && "report" in reading ? unfinished(reading.report) : []) },
   {
     outcome: "escalate",
     when: ({ evidence }) => (evidence ? [] : [{ code: "interrupted", message: "The work was not measured." }]),
@@ -52,7 +52,7 @@ function unsavedEdits({ unsaved }: Facts): Reason[] {
 }
 
 function crashWithoutReport({ crash, reading }: Facts): Reason[] {
-  const missing = "refusal" in reading && reading.refusal.code === "report_missing";
+  const missing = reading && "refusal" in reading && reading.refusal.code === "report_missing";
   return crash !== undefined && missing ? [{ code: "agent_failed", message: crash }] : [];
 }
 

@@ -8,6 +8,8 @@ export interface ReviewCase {
   settings: Config["review"];
   /** Whether the report has `risks_identified`, be it empty. */
   risksStated: boolean;
+  /** For work that had no objective, any passing command is proof: whether one passed. */
+  commandPassed?: boolean;
   /** What only a reviewer can judge. */
   criteria: string[];
   /** Whether the task is read-only, or DONE WHEN names an artifact. */
@@ -31,14 +33,17 @@ export function reviewTriggers(given: ReviewCase): string[] {
   const changed = files.length > 0;
   const large = files.length > settings.small.files || added + removed > settings.small.lines;
   const uncounted = binary.filter((file) => SOURCE_FILE.test(file));
-  const proven = evidence.checks.some(({ passed, passedOnBase }) => passed && passedOnBase === false);
+  const unproven =
+    given.commandPassed === undefined ? "no check that fails without it passes with it" : "no command checked it";
+  const proven =
+    given.commandPassed ?? evidence.checks.some(({ passed, passedOnBase }) => passed && passedOnBase === false);
   const named = (paths: string[]): string => some(paths.map(oneLine), 5);
   const triggers: [holds: boolean, why: string][] = [
     [asked || settings.when === "always", "it was asked for"],
     [given.blockedBefore, "the last review had blocking findings"],
     [evidence.checkFiles.length > 0, `the checks themselves were touched (${named(evidence.checkFiles)})`],
     [evidence.sensitive.length > 0, `a sensitive path changed (${named(evidence.sensitive)})`],
-    [changed && !proven, "nothing proves the change, as no check that fails without it passes with it"],
+    [changed && !proven, `nothing proves the change, as ${unproven}`],
     [!changed && !mayLeaveNoChange, "the task left no change"],
     [
       criteria.length > 0,

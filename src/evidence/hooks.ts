@@ -12,16 +12,19 @@ import type { ShellResult } from "../workspace/shell.ts";
 import type { Site } from "../workspace/site.ts";
 import { runJudged } from "./check-workspace.ts";
 
+const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit >&2`;
+
 // Some hooks reformat files and then fail, asking to be run again. The commit leaves the sandbox as a pack
 // on stdout, after a line with its id, so that unconfined git need not read the workspace's `.git`.
 const COMMIT = `
-commit() { "$CSA_GIT" commit --quiet --allow-empty --cleanup=whitespace --file "$CSA_MESSAGE" >&2; }
+commit() {
+  [ -z "$CSA_UNWORDED" ] || ${PRE_COMMIT} || return
+  "$CSA_GIT" commit --quiet --allow-empty --cleanup=whitespace --file "$CSA_MESSAGE" \${CSA_UNWORDED:+--no-verify} >&2
+}
 restage() { "$CSA_GIT" diff --cached --name-only --diff-filter=d -z | "$CSA_GIT" update-index --remove -z --stdin; }
 before=$("$CSA_GIT" write-tree)
 commit || { restage && [ "$("$CSA_GIT" write-tree)" != "$before" ] && commit; } || exit 1
 "$CSA_GIT" rev-parse HEAD && printf 'HEAD\\n^%s\\n' "$CSA_BASE" | "$CSA_GIT" pack-objects --quiet --revs --local --stdout`;
-
-const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit >&2`;
 
 export interface Hooked {
   base: string;
@@ -30,6 +33,8 @@ export interface Hooked {
   named: boolean;
   /** Whether the change edits the hooks' own files. */
   touched: boolean;
+  /** Whether the message is the runner's stand-in for one that the user has yet to write, and so not for a hook to judge. */
+  unworded: boolean;
 }
 
 /** Commits the staged work with the caller's hooks on. Returns the work as the hooks left it, or their refusal. */
@@ -46,11 +51,15 @@ export async function commitWithHooks(site: Site, workspace: Workspace, hooked: 
   return commit(site, workspace, hooked);
 }
 
-async function commit(site: Site, workspace: Workspace, { base, work }: Hooked): Promise<Work | HookFailure> {
+async function commit(site: Site, workspace: Workspace, { base, work, unworded }: Hooked): Promise<Work | HookFailure> {
   const { repository } = site;
   const [messageFile, proposed] = [path.join(workspace.slot, "message"), await commitMessage(repository, work.commit)];
   write(messageFile, proposed);
-  const { failure, stdout } = await runHook(site, workspace, COMMIT, { CSA_MESSAGE: messageFile, CSA_BASE: base });
+  const { failure, stdout } = await runHook(site, workspace, COMMIT, {
+    CSA_MESSAGE: messageFile,
+    CSA_BASE: base,
+    CSA_UNWORDED: unworded ? "1" : "",
+  });
   if (failure) {
     return { output: pastPreCommit(workspace) ? `${failure}\n${aboutMessage(proposed)}` : failure, preexisting: false };
   }

@@ -117,6 +117,7 @@ async function runHooks(
     base,
     work,
     named: task.doneWhen.some(({ text }) => /pre-?commit|\b(git|commit) hooks?\b/i.test(text)),
+    unworded: task.check !== undefined && task.check.of !== "commit",
     touched: work.change.files.some((file) => paths.some((hook) => isWithin(hook, file))),
   });
   return "commit" in outcome ? { work: outcome, hooks: "passed" } : { work, hooks: outcome };

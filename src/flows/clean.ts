@@ -47,7 +47,7 @@ function holdsWork(session: Session): boolean {
   if (reservedSlot(session)) return true;
   // An unfinished batch is what remembers which of its tasks need not be paid for again.
   if (session.batch?.tasks.some(({ decision }) => decision !== "approve")) return true;
-  if (isOpinion(session)) return false;
+  if (isOpinion(session) || session.kind === "check") return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }
 

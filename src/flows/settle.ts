@@ -7,6 +7,7 @@ import { measure } from "../evidence/measure.ts";
 import type { Decided } from "../session/events.ts";
 import { isOpinion } from "../session/opinion.ts";
 import { hasNoWork } from "../session/pull-request.ts";
+import { hasStoredApproval, storeOwnApproval, storeWithdrawal } from "../session/receipt.ts";
 import { Recorder } from "../session/record.ts";
 import { awaitsLanding, hasChange, type Session } from "../session/session.ts";
 import { claim, close, type Turn, takeTurn } from "../session/turn.ts";
@@ -64,7 +65,9 @@ export function decideAsManager({ session: id, decision, reason }: RequestOf<"de
       throw new UserError(`Session ${id} has landed already.`, "Undo it with `git revert`, or with a follow-up.", 1);
     const slot = reservedSlot(session);
     if (slot) unreserve(slot);
-    close(record, { decision, reasons: [stated], by: "manager" });
+    const ruling: Decided = { decision, reasons: [stated], by: "manager" };
+    if (hasStoredApproval(session)) return (turn) => storeWithdrawal(turn.record, turn.site.repository, ruling);
+    close(record, ruling);
     return undefined;
   });
 }
@@ -93,6 +96,7 @@ async function approve(turn: Turn, stated: Reason): Promise<Decided> {
   );
   const ruling: Decided = { decision: "approve", reasons: [stated, ...found, ...others], by: "manager" };
   record.append({ type: "approved", ruling });
+  if (record.session.kind === "check") await storeOwnApproval(record, site.repository);
   return ruling;
 }
 

@@ -1,4 +1,5 @@
 import { nextForPlanOrBatch } from "./batch-view.ts";
+import { nextAfterCheck } from "./check-view.ts";
 import { isOpinion } from "./opinion.ts";
 import { nextAfterOpinion } from "./opinion-view.ts";
 import { nextAfterPullRequest } from "./pull-request.ts";
@@ -20,6 +21,7 @@ export function nextCommand(session: Session): string {
   if (isOpinion(session)) return nextAfterOpinion(session);
   if (isDiscarded(session)) return "csa session list";
   if (session.kind === "pr") return nextAfterPullRequest(session);
+  if (task.check) return nextAfterCheck(session, task.check);
   const own = nextForPlanOrBatch(session);
   if (own) return own;
   if (session.approval && awaitsLanding(session)) return child ? followUp : `csa land ${id}`;

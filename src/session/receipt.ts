@@ -15,7 +15,7 @@ import { measureChange } from "../workspace/objects.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Decided } from "./events.ts";
 import { receiptFile, sessionPath } from "./paths.ts";
-import type { Recorder } from "./record.ts";
+import { type Recorder, readSession } from "./record.ts";
 import type { Session } from "./session.ts";
 
 /** A session's change on one base, with what was measured on exactly the tree that results. */
@@ -109,13 +109,45 @@ export async function storeApprovals(
   }
 }
 
+/** For a check, whose work is in the caller's files already. */
+export async function storeOwnApproval(record: Recorder, repository: Repository): Promise<void> {
+  const note = await storeApprovals(repository, [asMeasured(record.session)]);
+  if (note) record.append({ type: "noted", note });
+}
+
+/** Whether a receipt would go on approving work that has not landed: a check's, or that of a landing which git refused. */
+export function hasStoredApproval({ kind, approval, move, root }: Session): boolean {
+  return approval !== undefined && (kind === "check" || move !== undefined) && fs.existsSync(root);
+}
+
+/** Stores the rejection beside the approvals that it undoes, since a store only grows. Returns the ruling. */
+export async function storeWithdrawal(record: Recorder, repository: Repository, ruling: Decided): Promise<Decided> {
+  const { session } = record;
+  try {
+    const under = session.children
+      .map(readSession)
+      .filter(({ depth, approval, landed }) => depth === 1 && approval && !landed);
+    await storeReceipts(
+      repository,
+      [session, ...under].map((each) => signReceipt(asMeasured(each), ruling)),
+    );
+  } catch (error) {
+    record.append({ type: "noted", note: `Its stored receipt still approves it. ${describeError(error)}` });
+  }
+  return ruling;
+}
+
 /** The session's change on the base that it was dispatched from. */
-export function asMeasured(session: Session): Attested {
+function asMeasured(session: Session): Attested {
   return { session, baseTree: session.task.start.baseTree, evidence: session.evidence };
 }
 
 function noReceipt(error: unknown): string {
-  return redact(`It has no receipt. ${messageOf(error).trim()} ${explain(error)?.fix ?? ""}`.trim());
+  return `It has no receipt. ${describeError(error)}`;
+}
+
+function describeError(error: unknown): string {
+  return redact(`${messageOf(error).trim()} ${explain(error)?.fix ?? ""}`.trim());
 }
 
 function publishCheck({ task, root }: Session, result: CheckResult): ReceiptCheck {
