@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { BATCH_ROWS } from "./batch.js";
 import { SANDCASTLE } from "./peers.js";
 import { createRepository } from "./repository.js";
+import { inboxRow, roleRow } from "./roles.js";
 import { csaRunner, runCsa, sandcastleRunner } from "./runners.js";
 import { createUser } from "./user.js";
 
@@ -16,6 +17,8 @@ export const ROWS = [
   { name: "large", rounds: 7, ...task({ files: LARGE, first: false }) },
   { name: "large-first", rounds: 3, ...task({ files: LARGE, first: true }) },
   ...BATCH_ROWS,
+  { name: "role", rounds: 15, ...roleRow },
+  { name: "inbox", rounds: 21, ...inboxRow },
   { name: "version", rounds: 21, ...command("--version", /^\d+\.\d+\.\d+/) },
   { name: "result", rounds: 21, ...command("session result ID", /^APPROVE/) },
   { name: "wait", rounds: 21, ...command("session wait ID", /^APPROVE/) },

@@ -10,9 +10,9 @@ export function csaRunner(scratch) {
   return async (repository) => (await runCsa(user, repository)).durationMs;
 }
 
-export async function runCsa(user, repository) {
+export async function runCsa(user, repository, ...flags) {
   await repository.advance();
-  const { stdout, durationMs } = await user("csa", ["run", "--json", PACKET], { cwd: repository.root });
+  const { stdout, durationMs } = await user("csa", ["run", "--json", PACKET, ...flags], { cwd: repository.root });
   const session = JSON.parse(stdout);
   assert.equal(session.decision, "approve");
   assert.equal(session.attempts, 1);
