@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { BATCH_ROWS } from "./batch.js";
+import { CROWD_ROWS } from "./crowd.js";
 import { SANDCASTLE } from "./peers.js";
 import { createRepository } from "./repository.js";
 import { inboxRow, roleRow } from "./roles.js";
@@ -22,6 +23,7 @@ export const ROWS = [
   { name: "version", rounds: 21, ...command("--version", /^\d+\.\d+\.\d+/) },
   { name: "result", rounds: 21, ...command("session result ID", /^APPROVE/) },
   { name: "wait", rounds: 21, ...command("session wait ID", /^APPROVE/) },
+  ...CROWD_ROWS,
 ];
 
 function task({ files, first }) {

@@ -6,7 +6,7 @@ import type { SessionJson } from "../contracts/session-json.ts";
 import { logsOf } from "../session/logs.ts";
 import { sessionPath } from "../session/paths.ts";
 import { progressOf } from "../session/progress.ts";
-import { followSessions, readEvents, readSession } from "../session/record.ts";
+import { followSessions, type Reader, readEvents, readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { viewSession } from "../session/view.ts";
 import { readText } from "../system/files.ts";
@@ -60,7 +60,7 @@ export async function readDossier(id: string): Promise<Dossier> {
   const read = followSessions();
   const view = viewSession(session);
   const attempts = attemptsOf(events);
-  const parts = partsOf(session, read);
+  const parts = partsOf(session, view, read);
   const children = parts.flatMap(({ name, session: child }) => {
     const found = child && session.children.includes(child) && read(child);
     return found ? [[name, found] as [string, Session]] : [];
@@ -88,22 +88,29 @@ export async function readDossier(id: string): Promise<Dossier> {
   return { ...mapStrings(told, scrub), diff: await diffOf(session, view) };
 }
 
-function partsOf(session: Session, read: (id: string) => Session | undefined): Part[] {
+function partsOf({ batch, children, state }: Session, { tasks }: SessionJson, read: Reader): Part[] {
   const about = (child: Session | undefined): Pick<Part, "note" | "attempts" | "cost"> => ({
     note:
       (child?.state === "done" && child.ruling?.reasons[0]?.message) || (child?.accepted?.report.result.summary ?? ""),
     attempts: child?.attempts ?? 0,
     cost: child?.usage.cost_usd ?? null,
   });
-  return session.children
-    .flatMap((id) => read(id) ?? [])
-    .map((child) => ({
-      name: child.title,
-      dependsOn: [],
-      session: child.id,
-      standing: standingOf(child),
-      ...about(child),
-    }));
+  if (!tasks) {
+    return children
+      .flatMap((id) => read(id) ?? [])
+      .map((child) => ({
+        name: child.title,
+        dependsOn: [],
+        session: child.id,
+        standing: standingOf(child),
+        ...about(child),
+      }));
+  }
+  return tasks.map(({ name, depends_on: dependsOn, session, decision }, index) => {
+    const standing = decision ?? (session ? "running" : state === "done" ? "not run" : "waiting");
+    const told = about(session ? read(session) : undefined);
+    return { name, dependsOn, session, standing, ...told, note: batch?.tasks[index]?.reason?.message ?? told.note };
+  });
 }
 
 function diffOf({ id, root, task, work, opinion }: Session, { reviews, changes }: SessionJson): Promise<Diff> {

@@ -42,7 +42,7 @@ export interface Progress {
 export interface Tally {
   total: number;
   approved: number;
-  /** Rejected, escalated, or never to run. */
+  /** Rejected or escalated. */
   failed: number;
   running: number;
 }
@@ -74,15 +74,16 @@ export function progressOf(session: Session, read: Reader = followSessions(), no
       ...children.filter(({ state }) => state === "done").map(({ usage }) => usage.cost_usd),
       ...running.map((child) => child.cost_usd),
     ]),
-    tasks: null,
+    tasks: tallyOf(session),
   };
 }
 
 /** Such as `working · attempt 2 · codex · 1m05s · $0.42 · npm test`. The action comes last, as it is the first to be cut. */
 export function progressLine({ phase, attempt, tool, action, seconds, cost_usd, tasks }: Progress): string {
   return [
-    tasks ? describeTally(tasks) : phase,
-    attempt > 0 && !tasks && `attempt ${attempt}`,
+    tasks && describeTally(tasks),
+    (!tasks || tasks.running === 0) && phase,
+    attempt > 0 && `attempt ${attempt}`,
     tool,
     clock(seconds),
     cost_usd !== null && dollars(cost_usd),
@@ -93,7 +94,7 @@ export function progressLine({ phase, attempt, tool, action, seconds, cost_usd, 
 }
 
 export function describeTally({ total, approved, failed, running }: Tally): string {
-  return [`${approved}/${total} approved`, failed > 0 && `${failed} not`, running > 0 && `${running} running`]
+  return [`${approved}/${total} approved`, failed > 0 && `${failed} failed`, running > 0 && `${running} running`]
     .filter(Boolean)
     .join(", ");
 }
@@ -118,6 +119,18 @@ function phaseOf(
   if (stage) return stage;
   if (activity) return /setup/.test(activity.log) ? "preparing" : "checking";
   return state === "queued" ? "queued" : "working";
+}
+
+function awaited({ state, pullRequest }: Session): string | null {
+  return state !== "done" && pullRequest?.waiting ? oneLine(pullRequest.waiting) : null;
+}
+
+function tallyOf({ batch, state }: Session): Tally | null {
+  if (!batch) return null;
+  const approved = batch.tasks.filter(({ decision }) => decision === "approve").length;
+  const begun = batch.tasks.filter(({ session, decision }) => session ?? decision);
+  const running = state === "done" ? 0 : begun.filter(({ decision }) => decision === null).length;
+  return { total: batch.tasks.length, approved, failed: begun.length - approved - running, running };
 }
 
 /** The record learns of a cost only when its agent or child has ended, and an old record names no agents. */

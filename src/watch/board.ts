@@ -19,6 +19,8 @@ export interface Board {
 export interface Branch extends Progress {
   title: string;
   role: string | null;
+  /** Its name in its batch. */
+  task: string | null;
   standing: Summary["standing"];
   landing: Summary["landing"] | null;
   /** Why it was not approved. */
@@ -71,8 +73,9 @@ export function boardOf(listed: Listed[], read: Reader, focus?: string, now = Da
 
   // A task that is followed up runs while its batch is done, and so heads a tree of its own.
   const finished = newestFirst(tops(sessions).filter((each) => !isActive(each)));
-  const unsettled = finished.filter(({ standing, landing }) => standing === "escalate" || landing === "due");
-  const shown = newestFirst([...new Set([...unsettled.slice(0, MOST.finished), ...finished.slice(0, MOST.finished)])]);
+  const escalated = finished.filter(({ standing }) => standing === "escalate");
+  const due = finished.filter(({ landing }) => landing === "due");
+  const shown = newestFirst([...new Set([finished, escalated, due].flatMap((some) => some.slice(0, MOST.finished)))]);
   const asking = newestFirst(sessions.filter(({ asks }) => asks));
   return {
     running: tops(sessions.filter(isActive)).flatMap((each) => branchOf(each, survey)),
@@ -96,7 +99,7 @@ function newestFirst(sessions: Listed[]): Listed[] {
   return sessions.toSorted((one, other) => (one.updatedAt < other.updatedAt ? 1 : -1));
 }
 
-function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey): Branch[] {
+function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey, task?: string): Branch[] {
   const { read, now, childrenOf, room } = survey;
   const session = read(id);
   if (!session) return [];
@@ -105,6 +108,7 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
   const hidden = new Set(urgent.filter((child) => child.standing !== "running").slice(room));
   const omitted: Branch["omitted"] = {};
   for (const child of hidden) omitted[child.standing] = (omitted[child.standing] ?? 0) + 1;
+  const names = new Map(session.batch?.tasks.map((each) => [each.session, oneLine(each.name)]));
   const progress = progressOf(session, read, now);
   const judges = judgesOf(session, now);
   const reason = standing === "reject" || standing === "escalate" ? session.ruling?.reasons[0] : undefined;
@@ -115,11 +119,14 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
       action: judges.some(({ verdict }) => !verdict) || children.some(isActive) ? ownAction(session) : progress.action,
       title,
       role: session.task.role?.name ?? null,
+      task: task ?? null,
       standing,
       landing: landing ?? null,
       reason: reason ? head(oneLine(`${reason.code}: ${reason.message}`), 300) : null,
       judges,
-      children: children.filter((child) => !hidden.has(child)).flatMap((child) => branchOf(child, survey)),
+      children: children
+        .filter((child) => !hidden.has(child))
+        .flatMap((child) => branchOf(child, survey, names.get(child.id))),
       omitted,
     },
   ];

@@ -1,5 +1,4 @@
 // A board as lines of a given width. Pure.
-import truncate from "cli-truncate";
 import stringWidth from "string-width";
 import wrap from "wrap-ansi";
 import { dollars } from "../system/figures.ts";
@@ -7,7 +6,7 @@ import { count, oneLine } from "../system/text.ts";
 import type { Board, Branch, Question } from "./board.ts";
 import type { Staff } from "./roles.ts";
 import { type Row, rowsOf } from "./rows.ts";
-import { bar, type Paint } from "./style.ts";
+import { bar, type Paint, truncate } from "./style.ts";
 
 type Column = "state" | "tool" | "time" | "quiet" | "cost";
 
@@ -41,7 +40,7 @@ export function frameOf(board: Board & Staff, width: number, paint: Paint): stri
     [...table("FINISHED", finished), ...more(board.omitted.finished)],
   ].filter((lines) => lines.length > 0);
   const lines = [paint("bold", headline(board)), ...sections.flatMap((section) => ["", ...section])];
-  return lines.map((line) => (Number.isFinite(width) ? truncate(line, width) : line));
+  return lines.map((line) => truncate(line, width));
 }
 
 function headline({ running, finished, questions, omitted }: Board): string {
@@ -70,7 +69,7 @@ function tableOf(all: Row[], width: number, paint: Paint): (heading: string, row
   );
   const gap = roomy ? "  " : " ";
 
-  const line = (row: Omit<Row, "stem">): string => {
+  const line = (row: Omit<Row, "stem" | "detail">): string => {
     const cells = (roomy ?? LAYOUTS.at(-1) ?? []).map((column) => {
       const text = truncate(row[column], sizes[column]);
       const space = " ".repeat(sizes[column] - stringWidth(text));

@@ -18,7 +18,7 @@ export interface Row {
   title: string;
   tasks?: Tally | null;
   /** What it is doing, or why it was not approved. */
-  detail?: string | null;
+  detail: string | null;
 }
 
 type Item = (twig: string, stem: string) => Row[];
@@ -36,10 +36,10 @@ const COLOURS: Record<string, Colour> = {
   REJECT: "red",
 };
 
-const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "" };
+const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "", detail: null };
 
 export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
-  const { session, kind, standing, tasks, title, role } = branch;
+  const { session, kind, standing, tasks, title, role, task } = branch;
   const items: Item[] = [
     ...branch.children.map((child): Item => rowsOf.bind(null, child)),
     ...omittedItem(branch),
@@ -53,11 +53,16 @@ export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
     colour: COLOURS[standing],
     tool: branch.tool ?? "",
     ...figures({ ...branch, quiet_seconds: standing === "running" ? branch.quiet_seconds : null }),
-    title: [role && `[${role}]`, kind !== "run" && !title.toLowerCase().startsWith(kind) && `${kind}:`, title]
+    title: [
+      role && `[${role}]`,
+      task && `${task}:`,
+      kind !== "run" && !title.toLowerCase().startsWith(kind) && `${kind}:`,
+      title,
+    ]
       .filter(Boolean)
       .join(" "),
     tasks,
-    detail: tasks ? describeTally(tasks) : (branch.action ?? branch.reason),
+    detail: [tasks && describeTally(tasks), branch.action ?? branch.reason].filter(Boolean).join(" · "),
   };
   const inner = items.flatMap((item, index) =>
     index === items.length - 1 ? item(`${stem}└ `, `${stem}  `) : item(`${stem}├ `, `${stem}│ `),

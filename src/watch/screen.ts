@@ -2,8 +2,7 @@
 import readline from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import ansi from "ansi-escapes";
-import truncate from "cli-truncate";
-import { type Paint, widthOf } from "./style.ts";
+import { type Paint, truncate, widthOf } from "./style.ts";
 
 /** Lays out what was last looked at, for a width. */
 export type Picture = (width: number) => string[];

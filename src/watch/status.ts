@@ -1,11 +1,10 @@
 // The line that a waiting command keeps up to date on a terminal.
 import type { WriteStream } from "node:tty";
 import ansi from "ansi-escapes";
-import truncate from "cli-truncate";
 import { type Progress, progressLine, progressOf } from "../session/progress.ts";
 import { followSessions } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
-import { bar, canDraw, type Paint, paintFor, widthOf } from "./style.ts";
+import { bar, canDraw, type Paint, paintFor, truncate, widthOf } from "./style.ts";
 
 export interface Status {
   show(session: Session): void;

@@ -1,5 +1,7 @@
 import type { WriteStream } from "node:tty";
 import { styleText } from "node:util";
+import stringWidth from "string-width";
+import wrap from "wrap-ansi";
 import type { Tally } from "../session/progress.ts";
 
 export type Colour = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
@@ -21,6 +23,13 @@ export function canDraw(stream: WriteStream): boolean {
 /** A terminal that nobody has given a size has 0 columns. */
 export function widthOf(stream: WriteStream): number {
   return stream.columns || 80;
+}
+
+/** To this many columns, with its colours and characters whole. */
+export function truncate(line: string, width: number): string {
+  if (stringWidth(line) <= width) return line;
+  const [first] = wrap(line, Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false }).split("\n");
+  return `${first}…`;
 }
 
 /** Each part has a character of its own, for lack of colour, and a cell at least: one failure in 500 still shows. */

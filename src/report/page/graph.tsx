@@ -1,6 +1,7 @@
 // A batch's graph. Past a size at which no drawing of arrows can be followed, its tasks are shown stage by stage.
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { ComponentChildren, VNode } from "preact";
+import { inOrder } from "../../graph/schedule.ts";
 import { count } from "../../system/text.ts";
 import type { Part } from "../dossier.ts";
 import { TONES } from "../timeline.ts";
@@ -79,7 +80,7 @@ function curve(points: Point[]): string {
 function Stages({ tasks }: { tasks: Part[] }): VNode {
   const stageOf = new Map<string, number>();
   const stages: Part[][] = [];
-  for (const task of tasks) {
+  for (const task of inOrder(tasks)) {
     const stage = Math.max(0, ...task.dependsOn.map((name) => (stageOf.get(name) ?? 0) + 1));
     stageOf.set(task.name, stage);
     stages[stage] ??= [];

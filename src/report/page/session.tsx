@@ -56,7 +56,7 @@ function standing({ decision, state }: SessionJson): keyof typeof HEADLINES {
 }
 
 function Decision({ view, project, cost, timeline }: Dossier): VNode {
-  const { reasons, questions, usage } = view;
+  const { reasons, questions, usage, pull_request: pull } = view;
   const tokens = (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
   return (
     <header class={TONES[standing(view)]}>
@@ -76,6 +76,10 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
             )),
           ),
           Questions: listOf(questions),
+          "Pull request": pull?.url,
+          "Reviewed by": pull?.reviewed_by && [pull.reviewed_by, pull.fallback].filter(Boolean).join(": "),
+          CI: pull?.ci,
+          Plan: view.todo_path && <code>{view.todo_path}</code>,
           "Its author said": view.review?.claims?.summary,
           Notes: listOf(view.notes),
           Next: view.decision !== "approve" || view.next.startsWith("csa land") ? <code>{view.next}</code> : undefined,
@@ -100,7 +104,8 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
   );
 }
 
-function landing({ decision, kind, landed_as, commit, changes }: SessionJson): string {
+function landing({ decision, kind, landed_as, commit, changes, pull_request: pull }: SessionJson): string {
+  if (pull) return pull.merged ? `merged into ${pull.base}` : "not merged";
   if (landed_as) return `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}`;
   if (!decision || (kind !== "run" && kind !== "batch")) return "";
   return changes.files.length > 0 ? "not landed" : "nothing to land";

@@ -1,0 +1,31 @@
+import { execa } from "execa";
+import { parse } from "shell-quote";
+import { expect, test } from "vitest";
+import { CSA } from "../support/project.ts";
+
+/** The help of this command and of all below it, by their words. */
+async function helps(words = []) {
+  const { stdout } = await execa(CSA, [...words, "--help"]);
+  const names = [...(/^Commands:\n(( .*\n?)+)/m.exec(stdout)?.[1] ?? "").matchAll(/^ {2}([a-z][\w-]*)/gm)];
+  const found = [[["csa", ...words].join(" "), stdout]];
+  for (const [, name] of names) if (name !== "help") found.push(...(await helps([...words, name])));
+  return found;
+}
+
+test("every command's help has an example, which uses only commands and flags that exist", async () => {
+  const all = await helps();
+  expect(all.map(([command]) => command)).toContain("csa session logs");
+  for (const [command, help] of all) {
+    const examples = /^Examples?:\n(( .*\n?)+)/m.exec(help)?.[1].trim().split("\n") ?? [];
+    expect.soft(examples, `${command} needs an entry in src/cli/examples.ts`).not.toEqual([]);
+    for (const example of examples) {
+      expect.soft(`${example} `).toContain(`${command} `);
+      const [, usage] = all.findLast(([words]) => `${example} `.includes(`${words} `));
+      const options = usage.slice(0, usage.search(/^Examples?:/m));
+      const words = parse(example.slice(example.indexOf("csa "))).filter((word) => typeof word === "string");
+      const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+      for (const flag of own.filter((word) => /^--?[a-z-]+$/.test(word)))
+        expect.soft(options, example).toMatch(new RegExp(` ${flag}[ ,]`));
+    }
+  }
+});
