@@ -3,7 +3,7 @@
 
 import { text } from "node:stream/consumers";
 import { type Answer, type Request, requestSchema } from "./contracts/request.ts";
-import { validate } from "./contracts/validate.ts";
+import { requireOptions } from "./contracts/validate.ts";
 import { clean } from "./flows/clean.ts";
 import { dispatch } from "./flows/dispatch.ts";
 import { kill } from "./flows/kill.ts";
@@ -12,15 +12,11 @@ import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
 import { decideAsManager, land } from "./flows/settle.ts";
 import { milestones, shutdown } from "./flows/supervise.ts";
-import { UserError } from "./system/errors.ts";
 import { parseJson } from "./system/json.ts";
 import { createState } from "./system/state.ts";
 
 function answer(data: unknown): Answer<Request> | Promise<Answer<Request>> {
-  // The library passes on whatever options it is given.
-  const parsed = validate(requestSchema, data);
-  if (!parsed.ok) throw new UserError(`The options cannot be used: ${parsed.problem}.`, "Correct them, and try again.");
-  const request = parsed.value;
+  const request = requireOptions(requestSchema, data);
   createState();
   switch (request.kind) {
     case "decide":

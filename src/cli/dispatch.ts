@@ -1,6 +1,7 @@
 // What the commands that start a session have in common: their flags, and how they wait.
 import { type Command, Option } from "commander";
 import { ask } from "../client/ask.ts";
+import { readPacketFile } from "../client/packet-file.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "../contracts/limits.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import { readSession, resolveId } from "../session/record.ts";
@@ -8,7 +9,6 @@ import { viewSession } from "../session/view.ts";
 import { UserError } from "../system/errors.ts";
 import { attend } from "./attend.ts";
 import { collect, duration, nonEmpty, numberFrom, workingFolder } from "./options.ts";
-import { readPacketFile } from "./packet-file.ts";
 import { describePreview } from "./preview.ts";
 import { type Common, type ExitCode, printAdvice, printAnswer, printSession } from "./print.ts";
 

@@ -1,10 +1,8 @@
-import path from "node:path";
 import type { Command } from "commander";
+import { readBatchFile } from "../client/packet-file.ts";
 import { UserError } from "../system/errors.ts";
-import { realPath } from "../system/files.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, promptOf, withWorkFlags } from "./dispatch.ts";
-import { readPacketFile } from "./packet-file.ts";
 import type { ExitCode } from "./print.ts";
 
 interface Prompted {
@@ -56,6 +54,5 @@ async function implement(
 }
 
 async function batch([file = ""]: string[], options: OptionsOf<"batch">): Promise<ExitCode> {
-  const text = await readPacketFile(file, "batch", "csa batch");
-  return dispatch("batch", { ...options, text, file: file === "-" ? undefined : realPath(path.resolve(file)) });
+  return dispatch("batch", { ...options, ...(await readBatchFile(file, "csa batch")) });
 }

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
+import { readPacketFile } from "../client/packet-file.ts";
 import { resolveId } from "../session/record.ts";
 import { UserError } from "../system/errors.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, withDispatchFlags } from "./dispatch.ts";
 import { nonEmpty, numberFrom } from "./options.ts";
-import { readPacketFile } from "./packet-file.ts";
 import type { ExitCode } from "./print.ts";
 
 export function addReview(program: Command, act: Act): void {

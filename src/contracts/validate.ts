@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { UserError } from "../system/errors.ts";
 import { head, oneLine, some } from "../system/text.ts";
 import type { Parsed } from "../system/toml.ts";
 
@@ -9,6 +10,13 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown): Parsed<T> {
   const result = schema.safeParse(data, { reportInput: true });
   if (result.success) return { ok: true, value: result.data };
   return { ok: false, problem: result.error.issues.slice(0, MOST_PROBLEMS).map(describe).join("; ") };
+}
+
+/** The library passes on whatever options it is given, and one that is misspelt may be a bound that was meant. */
+export function requireOptions<T>(schema: z.ZodType<T>, options: unknown): T {
+  const parsed = validate(schema, options);
+  if (parsed.ok) return parsed.value;
+  throw new UserError(`The options cannot be used: ${parsed.problem}.`, "docs/library.md lists them.");
 }
 
 function describe(issue: z.core.$ZodIssue): string {

@@ -2,22 +2,18 @@
 import * as z from "zod";
 import { receiptSchema } from "./receipt.ts";
 
-export interface VerifyRequest {
-  cwd: string;
-  /** `A..B`. Give this or `file`. */
-  range?: string;
-  /** A receipt, or a bare result.toml. */
-  file?: string;
-  /** For a result.toml. By default the current attempt's. */
-  nonce?: string;
-  /** More keys to trust: lines of `csa key`, or the paths of files that hold one. */
-  keys?: string[];
-  /** Refuse what is only carried over. */
-  exact?: boolean;
-  /** Run the receipts' checks again. */
-  rerun?: boolean;
-  unconfined?: boolean;
-}
+export const verifyRequestSchema = z.strictObject({
+  cwd: z.string(),
+  range: z.string().optional().describe("`A..B`. Give this or `file`"),
+  file: z.string().optional().describe("A receipt, or a bare result.toml"),
+  nonce: z.string().optional().describe("For a result.toml. By default the current attempt's"),
+  keys: z.array(z.string()).optional().describe("More keys to trust: lines of `csa key`, or files that hold one"),
+  exact: z.boolean().optional().describe("Refuse what is only carried over"),
+  rerun: z.boolean().optional().describe("Run the receipts' checks again"),
+  unconfined: z.boolean().optional(),
+});
+
+export type VerifyRequest = z.infer<typeof verifyRequestSchema>;
 
 /** Why a receipt covers no commit, from the nearest miss to the furthest. */
 export const REFUSALS = [

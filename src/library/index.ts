@@ -1,9 +1,10 @@
 // The entry point of `import ... from "csa-runner"`. Its declarations may import no other file than shapes.ts.
 import path from "node:path";
-import { readPacketFile } from "../cli/packet-file.ts";
 import { ask } from "../client/ask.ts";
 import { requireFolder } from "../client/folder.ts";
 import { follow, submit } from "../client/follow.ts";
+import { readBatchFile } from "../client/packet-file.ts";
+import { receipts } from "../client/receipts.ts";
 import type { Admitted, DispatchRequest, Preview, RequestOf } from "../contracts/request.ts";
 import { UserError } from "../system/errors.ts";
 import type { Shapes } from "./shapes.ts";
@@ -61,6 +62,11 @@ export type BatchOptions = DispatchOptions & Shapes["batch"];
 export type ReviewOptions = DispatchOptions & Shapes["review"];
 export type DebateOptions = DispatchOptions & Shapes["debate"];
 
+export type VerifyOptions = Pick<DispatchOptions, "cwd" | "signal"> & Shapes["verify"];
+
+/** What `csa verify --json` prints. A commit that is not covered makes `verified` false, and is never thrown. */
+export type Verification = Shapes["verification"];
+
 export interface WaitOptions extends CallOptions {
   /** Seconds after which it resolves with the session as it is. */
   timeout?: number;
@@ -105,8 +111,8 @@ export function implement(session: string, options: ImplementOptions = {}): Prom
 
 /** Runs the tasks in a file, whose path may be relative to `cwd`. */
 export async function batch(file: string, options: BatchOptions = {}): Promise<Session> {
-  const absolute = path.resolve(options.cwd ?? ".", file);
-  return dispatch("batch", { ...options, file: absolute, text: await readPacketFile(absolute) });
+  const read = await readBatchFile(path.resolve(options.cwd ?? ".", file), "batch()");
+  return dispatch("batch", { ...options, ...read });
 }
 
 /** Settles an escalation as the manager, or discards work. */
@@ -121,6 +127,13 @@ export function decide(
 /** Brings approved work into the checkout that it was dispatched from. */
 export function land(session: string, options: CallOptions = {}): Promise<Session> {
   return attend({ kind: "land", session }, options);
+}
+
+/** Verifies the commits of a range, a receipt or a report. It starts no session, so an abort rejects. */
+export async function verify({ signal, cwd = ".", ...fields }: VerifyOptions): Promise<Verification> {
+  signal?.throwIfAborted();
+  const file = fields.file && path.resolve(cwd, fields.file);
+  return receipts().verify({ ...fields, file, cwd: requireFolder(cwd, "`cwd`") }, signal);
 }
 
 async function dispatch(

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { requestSchema } from "../contracts/request.ts";
 import { sessionJsonSchema } from "../contracts/session-json.ts";
+import { verificationSchema, verifyRequestSchema } from "../contracts/verification.ts";
 
 type Schema<Kind> = Extract<(typeof requestSchema.options)[number], { shape: { kind: z.ZodLiteral<Kind & string> } }>;
 
@@ -21,6 +22,8 @@ export const shapesSchema = z.object({
   batch: schemaOf("batch").omit(WORKED),
   review: schemaOf("review").omit(FILLED),
   debate: schemaOf("debate").omit({ ...FILLED, text: true }),
+  verify: verifyRequestSchema.omit({ cwd: true }),
+  verification: verificationSchema,
 });
 
 export type Shapes = z.infer<typeof shapesSchema>;

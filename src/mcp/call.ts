@@ -1,10 +1,10 @@
 import path from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { readPacketFile } from "../cli/packet-file.ts";
 import { describePreview } from "../cli/preview.ts";
 import { requireFolder } from "../client/folder.ts";
 import { type Following, follow, submit } from "../client/follow.ts";
 import { sessionsIn } from "../client/list.ts";
+import { readBatchFile } from "../client/packet-file.ts";
 import { recoverAbandoned } from "../client/wait.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
@@ -19,7 +19,7 @@ export interface Call extends Following {
   /** For the whole call. */
   seconds: number;
   /** Where it acts unless it says otherwise. */
-  folder(): Promise<string>;
+  folder(): string;
 }
 
 /** The arguments that the server itself reads. The rest go to the supervisor as they are. */
@@ -50,26 +50,29 @@ export async function callTool(name: ToolName, given: Record<string, unknown>, c
   }
 }
 
+export function needsFolder(name: ToolName, { cd }: Record<string, unknown>): boolean {
+  return "cd" in TOOLS[name].fields && !(typeof cd === "string" && path.isAbsolute(cd));
+}
+
 async function answerCall(name: ToolName, args: Arguments, call: Call): Promise<SessionJson | string> {
   const end = Date.now() + call.seconds * 1000;
   const waited = (id: string, most = Number.POSITIVE_INFINITY): Promise<SessionJson> =>
     follow(id, { ...call, seconds: Math.min(most, (end - Date.now()) / 1000) });
   const { cd = ".", detach, ...fields } = args;
-  const folder = async (): Promise<string> =>
-    requireFolder(path.isAbsolute(cd) ? cd : path.join(await call.folder(), cd), "`cd`");
+  const folder = (): string => requireFolder(path.isAbsolute(cd) ? cd : path.join(call.folder(), cd), "`cd`");
 
   switch (name) {
     case "wait":
       await recoverAbandoned();
       return waited(args.session, args.timeout);
     case "list":
-      return list(await folder());
+      return list(folder());
     case "decide":
     case "land":
     case "kill":
       return waited((await submit({ kind: name, ...fields } as RequestOf<typeof name>)).session);
     default: {
-      const cwd = await folder();
+      const cwd = folder();
       const text = name === "batch" ? await tasksOf(args, cwd) : {};
       call.signal?.throwIfAborted();
       const answer = await submit({ kind: name, ...fields, ...text, cwd } as DispatchRequest);
@@ -86,7 +89,7 @@ async function tasksOf({ text, file }: Arguments, folder: string): Promise<Pick<
   // Stdin is the protocol's, and a pipe might never end.
   if (!lstat(realPath(absolute))?.isFile())
     throw new UserError(`There is no file ${absolute}.`, "Check the path given to `file`.");
-  return { file: absolute, text: await readPacketFile(absolute) };
+  return readBatchFile(absolute, "`file`");
 }
 
 async function list(folder: string): Promise<string> {

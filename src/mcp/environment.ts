@@ -4,11 +4,12 @@ import { agentChannel } from "../client/ask.ts";
 import { CHANNEL_VARIABLE } from "../session/channel.ts";
 import { type Ancestor, ancestors } from "../system/ancestors.ts";
 import { UserError } from "../system/errors.ts";
+import { WITHHELD } from "./withheld.ts";
 
-/** Gemini CLI passes on a variable that is not set as an empty one, which would then stand in for a stored login. */
+/** A client passes on a variable that is not set as an empty one, which could then stand in for a stored login. */
 export function dropBlankVariables(): void {
-  if (!process.env.GEMINI_CLI) return;
-  for (const [name, value] of Object.entries(process.env)) if (value === "") delete process.env[name];
+  for (const [name, value] of Object.entries(process.env))
+    if (value === "" && WITHHELD.test(name)) delete process.env[name];
 }
 
 /** Under an employee, every request goes to its own supervisor, which holds it to that employee's depth and scope. */

@@ -5,7 +5,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { agentChannel } from "../client/ask.ts";
 import { type Progress, progressLine } from "../session/progress.ts";
 import { listTools } from "./arguments.ts";
-import { callTool } from "./call.ts";
+import { callTool, needsFolder } from "./call.ts";
+import { rootsOf, secondsAllowed } from "./client.ts";
 import { bindToEmployee, dropBlankVariables } from "./environment.ts";
 import { defaultFolder } from "./folder.ts";
 import { TOOLS, type ToolName } from "./tools.ts";
@@ -20,12 +21,6 @@ export interface Settings {
 const INSTRUCTIONS =
   "Delegate coding tasks to other agents, and get checked verdicts. A brief ends with the next step as a `csa` command: call the tool of that name, with the id as `session`. A session may run for an hour: keep waiting on it, and do not dispatch it again.";
 
-/** These allow a call at least 300 s. The SDKs that the others are built on allow 60 s. */
-const PATIENT_CLIENTS = /^(claude-code|codex-mcp-client|gemini-cli)/;
-const WAIT_SECONDS = { patient: 270, other: 50 };
-
-const ROOTS_TIMEOUT_MS = 5000;
-
 export function serve(settings: Settings): void {
   dropBlankVariables();
   bindToEmployee();
@@ -39,15 +34,17 @@ function createServer({ folder, seconds }: Settings): Server {
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler("tools/list", () => ({ tools: listTools() }));
-  server.setRequestHandler("tools/call", ({ params: { name, arguments: given = {} } }, context) => {
+  server.setRequestHandler("tools/call", async ({ params: { name, arguments: given = {} } }, context) => {
     if (!Object.hasOwn(TOOLS, name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${name}.`);
-    const patient = PATIENT_CLIENTS.test(server.getClientVersion()?.name ?? "");
-    return callTool(name as ToolName, given, {
-      seconds: seconds ?? WAIT_SECONDS[patient ? "patient" : "other"],
+    const tool = name as ToolName;
+    const roots = folder || agentChannel() || !needsFolder(tool, given) ? [] : await rootsOf(server, context);
+    if (!Array.isArray(roots)) return roots;
+    return callTool(tool, given, {
+      seconds: seconds ?? secondsAllowed(server, context),
       signal: context.mcpReq.signal,
       onProgress: notifier(context),
-      folder: async () => folder ?? defaultFolder(process.cwd(), await rootsOf(server)),
+      folder: () => folder ?? defaultFolder(process.cwd(), roots),
     });
   });
   return server;
@@ -61,14 +58,4 @@ function notifier({ mcpReq: request }: ServerContext): ((progress: Progress) => 
     const params = { progressToken, progress: ++sent, message: `${progress.session}: ${progressLine(progress)}` };
     request.notify({ method: "notifications/progress", params }).catch(() => {});
   };
-}
-
-async function rootsOf(server: Server): Promise<string[]> {
-  if (!server.getClientCapabilities()?.roots || agentChannel()) return [];
-  try {
-    return (await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })).roots.map(({ uri }) => uri);
-  } catch {
-    // Newer revisions of the protocol have no such request.
-    return [];
-  }
 }

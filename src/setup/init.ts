@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { findTool, toolNames } from "../agents/tools.ts";
 import { readConfig } from "../contracts/read-config.ts";
-import { keyFile, keyLine, signingKey } from "../receipt/key.ts";
+import { publicKey } from "../flows/key.ts";
+import { keyFile } from "../receipt/key.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { lstat } from "../system/files.ts";
 import { packagePath } from "../system/state.ts";
@@ -33,7 +34,7 @@ export async function init(folder: string, { ci, dryRun }: InitOptions): Promise
     tests: findTestCommands(root),
     setup: findProjects(root, "").map(installCommand),
     agents: toolNames(config).filter((tool) => findTool({ tool }, config, root)),
-    key: dryRun && !lstat(keyFile(config)) ? undefined : keyLine(signingKey(config)),
+    key: dryRun && !lstat(keyFile(config)) ? undefined : publicKey().key,
   });
   const files = Object.entries({ "csa.toml": proposal, ...(ci && { [WORKFLOW]: workflow() }) }).map(([name, text]) => {
     const file = path.join(root, name);

@@ -1,4 +1,5 @@
-import type { Verification, VerifyRequest } from "../../contracts/verification.ts";
+import { requireOptions } from "../../contracts/validate.ts";
+import { type Verification, type VerifyRequest, verifyRequestSchema } from "../../contracts/verification.ts";
 import { keyLine, parseKey } from "../../receipt/key.ts";
 import { UserError } from "../../system/errors.ts";
 import { realPath, untrustedText } from "../../system/files.ts";
@@ -9,7 +10,7 @@ import { verifyRange } from "./range.ts";
 const MAX_KEY_BYTES = 64 * 1024;
 
 export async function verify(request: VerifyRequest, signal?: AbortSignal): Promise<Verification> {
-  const { cwd, range, nonce, exact } = request;
+  const { cwd, range, nonce, exact } = requireOptions(verifyRequestSchema, request);
   const keys = (request.keys ?? []).map(readKey);
   if (range !== undefined) {
     if (request.file !== undefined || nonce !== undefined)

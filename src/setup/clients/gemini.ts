@@ -4,12 +4,10 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { gemini as adapter } from "../../agents/gemini.ts";
 import { geminiHome } from "../../agents/gemini-command.ts";
+import { WITHHELD } from "../../mcp/withheld.ts";
 import { type Client, commandOf, type Entry, SERVER } from "../client.ts";
 import { readEntry } from "../jsonc.ts";
 import { forwardedVariables } from "../variables.ts";
-
-/** It passes the others on by itself. */
-const WITHHELD = /TOKEN|SECRET|PASSW|KEY|AUTH|CRED|PRIVATE|CERT|_(URL|URI|ID|PROJECT|ACCOUNT|REGION|STRING|PROXY)$/i;
 
 const settings = (): string => path.join(geminiHome(process.env), "extensions/csa/gemini-extension.json");
 const entry = (): Entry | undefined => readEntry(settings(), ["mcpServers", SERVER]);

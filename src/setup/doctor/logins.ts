@@ -23,14 +23,16 @@ const BUILT_IN: Record<string, (adapter: Adapter, tool: Tool) => Answer | Promis
     hasVariable(adapter, tool) || needsNoLogin(process.env) || succeeds(adapter, tool, ["login", "status"]),
   gemini(adapter, tool) {
     if (hasVariable(adapter, tool) || stored(adapter).some((text) => /_token"|API_KEY=./.test(text))) return true;
-    // The system's keychain may hold it.
-    return /"selectedType"/.test(readText(path.join(geminiHome(process.env), "settings.json")) ?? "") && undefined;
+    // The system's keychain may hold a sign-in, and gcloud a cloud's.
+    const settings = readText(path.join(geminiHome(process.env), "settings.json")) ?? "";
+    return /"selectedType"\s*:\s*"(?!gemini-api-key)/.test(settings) && undefined;
   },
   opencode(adapter, tool) {
     const provider = providerOf(tool.model);
     if (hasVariable(adapter, tool) || stored(adapter).some((text) => provider in Object(parseJson(text)))) return true;
-    // One that the user has defined may need none.
-    return userConfigs(process.env).some((config) => config?.provider[provider]) && undefined;
+    // One that the user has defined may need none, unless it names a variable.
+    const defined = userConfigs(process.env).flatMap((config) => config?.provider[provider] ?? []);
+    return defined.length > 0 && !JSON.stringify(defined).includes("{env:") && undefined;
   },
 };
 

@@ -1,6 +1,8 @@
 import fs from "node:fs";
+import path from "node:path";
 import { MAX_PACKET_BYTES } from "../contracts/limits.ts";
 import { hasCode, messageOf, UserError } from "../system/errors.ts";
+import { realPath } from "../system/files.ts";
 
 /** `-` is stdin. */
 export async function readPacketFile(file: string, noun = "packet", flag = "--prompt-file"): Promise<string> {
@@ -29,4 +31,10 @@ export async function readPacketFile(file: string, noun = "packet", flag = "--pr
       "Save it as UTF-8.",
     );
   return text;
+}
+
+/** A batch that is run again is known by its file's real path. */
+export async function readBatchFile(file: string, option: string): Promise<{ text: string; file?: string }> {
+  const text = await readPacketFile(file, "batch", option);
+  return { text, file: file === "-" ? undefined : realPath(path.resolve(file)) };
 }
