@@ -24,7 +24,7 @@ const names = new Map(
 );
 const told = async (span) => {
   const { base, tip } = await span;
-  return `${names.get(base) ?? ""}..${names.get(tip)}`;
+  return [names.get(base), names.get(tip)].join("..");
 };
 
 test.for([

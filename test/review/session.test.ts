@@ -158,3 +158,11 @@ test("a batch is judged whole, and running it again does not get round the findi
   expect((await p.json("batch", file, "--land")).outcome).toBe("escalate review_findings");
   await p.expectUntouched();
 });
+
+test("a blocked task stops its batch from landing", async ({ project }) => {
+  const p = await project({ reviewer: "object Wrong" });
+  const file = p.write("../tasks.toml", `[[tasks]]\nname = "mend"\nprompt = ${JSON.stringify(TASK)}\n`);
+  const { session: id, tasks } = await p.json("batch", file);
+  expect((await p.json("review", tasks[0].session)).notes).toContain(`Its batch ${id} cannot land either.`);
+  expect((await p.csa("land", id)).exitCode).toBe(1);
+});

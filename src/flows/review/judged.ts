@@ -1,7 +1,8 @@
 // The session that a review judges: it stays as it is meanwhile, and then hears the outcome.
+
 import fs from "node:fs";
 import type { Ruling } from "../../contracts/decision.ts";
-import { isBlocking, type Review } from "../../contracts/review.ts";
+import { isBlocking, lastReview } from "../../contracts/review.ts";
 import { afterReview } from "../../decision/second-opinion.ts";
 import type { Decided } from "../../session/events.ts";
 import { nextCommand } from "../../session/next.ts";
@@ -9,6 +10,7 @@ import { recordFile, SESSION_LOCK } from "../../session/paths.ts";
 import { Recorder, readSession } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { close, type Turn } from "../../session/turn.ts";
+import { digest } from "../../system/digest.ts";
 import { type Release, tryLock, untilLocksChange } from "../../system/lock.ts";
 import { reviewSubject } from "./material.ts";
 
@@ -32,59 +34,66 @@ export async function holdingJudged<T>(
 
 /** Withdraws an approval that has not landed, or gives the one that only lacked a verdict. Needs `holdingJudged`. */
 export function tellJudged({ record }: Turn, { id }: Session, subject: string, outcome: Ruling): void {
-  const note = (text: string): void => record.append({ type: "noted", note: text });
-  const judged = new Recorder(id);
-  const before = judged.session;
   const blocked = outcome.reasons.some(({ code }) => code === "review_findings");
   if (!blocked && outcome.decision !== "approve") return;
-  let next: string | undefined;
-  if (reviewSubject(before) !== subject) {
-    note(`Session ${id} changed during the review, which therefore does not count for it.`);
-    next = `csa review ${id}`;
-  } else if (before.landed || !["run", "plan", "batch"].includes(before.kind)) {
-    if (blocked) note(`Session ${id} ${before.landed ? "has landed already" : "is settled"}, so it stays as it is.`);
-    if (blocked) return;
-  } else {
-    // Those that a majority outvoted must not stand against the next attempt.
-    const reviews = record.session.reviews.filter((review) => blocked || !isBlocking(review));
-    const ruling = overrule(judged, record.session.id, reviews, outcome);
-    if (ruling?.decision === "approve") note(`This approves session ${id}, which lacked only a clean review.`);
-    else if (ruling && before.approval) note(`The approval of session ${id} is withdrawn.`);
-    else if (!judged.session.approval && !blocked)
-      note(`Session ${id} is still not approved (${before.ruling?.reasons[0]?.code}).`);
-    const batch = blocked ? batchOf(before) : undefined;
-    if (batch?.approval && !batch.landed && overrule(new Recorder(batch.id), record.session.id, [], outcome))
-      note(`So is that of its batch ${batch.id}.`);
-    // The review's own next command hands the findings over.
-    if (outcome.decision === "reject" && before.kind !== "batch") return;
+  const judged = new Recorder(id);
+  const { kind, landed } = judged.session;
+  if (reviewSubject(judged.session) !== subject) {
+    record.append({ type: "noted", note: `Session ${id} changed during the review, which does not count for it.` });
+    record.append({ type: "concluded", next: `csa review ${id}` });
+    return;
   }
-  record.append({ type: "concluded", next: next ?? nextCommand(judged.session) });
+  const open = !landed && ["run", "plan", "batch"].includes(kind);
+  const final = `Session ${id} ${landed ? "has landed already" : "is settled"}, so it stays as it is.`;
+  const notes = open ? (blocked ? block : clear)(judged, record.session, outcome) : blocked ? [final] : [];
+  for (const note of notes) record.append({ type: "noted", note });
+  // Otherwise the review's own next command applies: it hands the findings over, or settles the split.
+  if (!blocked || (open && (outcome.decision !== "reject" || kind === "batch")))
+    record.append({ type: "concluded", next: nextCommand(judged.session) });
 }
 
-function overrule(judged: Recorder, by: string, reviews: Review[], outcome: Ruling): Ruling | undefined {
-  const { session } = judged;
-  if (!session.ruling || isDiscarded(session)) return undefined;
-  const revised =
-    session.kind === "plan" &&
-    !session.reviews.some((review) => isBlocking(review) && review.subject === reviews[0]?.subject);
-  const after = afterReview(
-    { kind: session.kind, ruling: session.ruling, approved: session.approval !== undefined, revised },
-    outcome,
-  );
-  if (!after) return undefined;
+/** Returns what the manager should know. */
+function block(judged: Recorder, review: Session, outcome: Ruling): string[] {
+  const { id, kind, approval } = judged.session;
+  const batch = batchOf(judged.session);
+  overrule(judged, review, outcome);
+  const stacked = batch?.approval !== undefined && !batch.landed;
+  if (stacked) overrule(new Recorder(batch.id), { id: review.id, reviews: [] }, outcome);
+  return [
+    ...(approval ? [`The approval of session ${id} is withdrawn.`] : []),
+    ...(stacked ? [`Its batch ${batch.id} cannot land either.`] : []),
+    ...(kind === "batch" ? ["Follow up the tasks concerned with `csa run --session`, then run the batch again."] : []),
+  ];
+}
+
+function clear(judged: Recorder, review: Session, outcome: Ruling): string[] {
+  const { id, approval, ruling } = judged.session;
+  if (approval) return [];
+  // Findings that a majority outvoted must not stand against the next attempt.
+  overrule(judged, { id: review.id, reviews: review.reviews.filter((each) => !isBlocking(each)) }, outcome);
+  return judged.session.approval
+    ? [`This approves session ${id}, which lacked only a clean review.`]
+    : [`Session ${id} is still not approved (${ruling?.reasons[0]?.code}).`];
+}
+
+function overrule(judged: Recorder, { id, reviews }: Pick<Session, "id" | "reviews">, outcome: Ruling): void {
+  const { kind, ruling: before, approval, reviews: known } = judged.session;
+  if (!before || isDiscarded(judged.session)) return;
+  const revised = kind === "plan" && !known.some((each) => isBlocking(each) && each.subject === reviews[0]?.subject);
+  const after = afterReview({ kind, ruling: before, approved: approval !== undefined, revised }, outcome);
+  if (!after) return;
   const ruling: Decided = { ...after, by: "runner" };
   // First, so that a crash in between leaves nothing that can land.
-  if (ruling.decision !== "approve" && session.approval) judged.append({ type: "withdrawn", review: by });
-  // The last verdict is the one that stands.
-  for (const review of reviews.toSorted((one, other) => Number(isBlocking(one)) - Number(isBlocking(other))))
-    judged.append({ type: "reviewed", review });
+  if (approval) judged.append({ type: "withdrawn", review: id });
+  const standing = new Set(lastReview(known).map(digest));
+  const added = reviews.filter((each) => !standing.has(digest(each)));
+  for (const review of added) judged.append({ type: "reviewed", review });
   if (ruling.decision === "approve") judged.append({ type: "approved", ruling });
   close(judged, ruling);
-  return ruling;
 }
 
 /** A task's commit also lands with its batch. */
-export function batchOf({ parent, depth }: Session): Session | undefined {
+function batchOf({ parent, depth }: Session): Session | undefined {
   const above = parent && fs.existsSync(recordFile(parent)) ? readSession(parent) : undefined;
   return above?.kind === "batch" && above.depth === depth ? above : undefined;
 }

@@ -3,7 +3,7 @@
 import { chooseReviewers } from "../../agents/choose.ts";
 import type { Seat } from "../../agents/panel.ts";
 import type { Config } from "../../contracts/config.ts";
-import { type Review, readVerdict } from "../../contracts/review.ts";
+import { isBlocking, lastReview, type Review, readVerdict } from "../../contracts/review.ts";
 import type { Facts } from "../../decision/facts.ts";
 import { renderPrompt } from "../../session/prompts.ts";
 import type { Turn } from "../../session/turn.ts";
@@ -20,8 +20,9 @@ export async function review(
   if (!evidence) throw new Error("There is nothing to review.");
   const matter = { ...matterOfSession(record.session, evidence), authorFamily };
   // Asking again about the same work would only shop for a better verdict.
-  const kept = reviews.findLast((earlier) => earlier.subject === matter.subject);
-  if (kept && kept !== reviews.at(-1)) record.append({ type: "reviewed", review: kept });
+  const same = reviews.filter((earlier) => earlier.subject === matter.subject);
+  const kept = same.findLast(isBlocking) ?? same.at(-1);
+  if (kept && !lastReview(reviews).includes(kept)) record.append({ type: "reviewed", review: kept });
   if (kept) return { reviews: [kept] };
 
   const given = await askReviewer(turn, chooseReviewers(site.config, site.repository.root, authorFamily), matter);

@@ -81,10 +81,14 @@ function panelOf(order: OrderOf<"review">, { start, matter }: Subject): Panel {
 }
 
 /** Whether this earlier review is the whole answer, with nothing left to ask or to do. */
-function answers({ state, ruling, reviews, updatedAt }: Session, order: OrderOf<"review">, panel: Panel): boolean {
+function answers(
+  { state, ruling, reviews, updatedAt, opinion }: Session,
+  order: OrderOf<"review">,
+  panel: Panel,
+): boolean {
   const { request, named } = order;
   if (state !== "done" || vacancies(panel, reviews) > 0 || (named && named.updatedAt > updatedAt)) return false;
-  if (request.fix && ruling?.decision === "reject") return false;
+  if (opinion?.fix || (request.fix && ruling?.decision === "reject")) return false;
   return (
     ruling?.by === "manager" || isDeepStrictEqual(ruling, { ...ruleOnVerdicts(reviews, panel.quorum), by: "runner" })
   );
