@@ -38,7 +38,7 @@ export function addLane(program: Command, act: Act): void {
   withDispatchFlags(withBoundsFlags(addOwn("review", "check the claimed files, and mark them as awaiting review")));
   addOwn("commit", "once the person has approved, commit the claimed files and no others")
     .requiredOption("-m, --message <text>", "the commit message; repeat it for more paragraphs", collect)
-    .option("--force", "commit edits that the review rejected or did not see");
+    .option("--force", "for a person: commit what the review or the charter would not let through");
   addOwn("done", "release everything, and hand over")
     .option("--note <text>", "the state and next steps, for the top of the role's handover")
     .option("--force", "leave uncommitted edits behind, unclaimed");

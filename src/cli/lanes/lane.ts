@@ -10,8 +10,10 @@ import { enterLanes, lanesAreOn, requireLane, setStatus } from "../../org/lanes/
 import { finishLane, releaseClaims } from "../../org/lanes/leave.ts";
 import { noteReview } from "../../org/lanes/review.ts";
 import { type LanesJson, laneStatus } from "../../org/lanes/status.ts";
+import { officeOf } from "../../org/office.ts";
 import { requireSoundRegistry } from "../../org/problems.ts";
 import { requireRole } from "../../org/registry.ts";
+import { countUnread } from "../../org/signals.ts";
 import { UserError } from "../../system/errors.ts";
 import { lstat } from "../../system/files.ts";
 import { count, head, oneLine, some } from "../../system/text.ts";
@@ -46,10 +48,13 @@ export async function init(_args: string[], options: Common): Promise<ExitCode> 
 }
 
 export async function start([name = ""]: string[], options: Common & { task: string }): Promise<ExitCode> {
-  const { root } = await enter(options);
+  const repository = await enter(options);
+  const { root } = repository;
   const { id, role, task } = await startLane(root, rolesAt(root), { role: name, task: options.task });
-  const read = [charterOf(role), BOARD, handoverOf(role)].filter((page) => lstat(`${root}/${page}`));
-  printAnswer(options, { lane: id, role, task, read }, () => `${id}\n`);
+  const read = [charterOf(role), `roles/${role}/`, BOARD, handoverOf(role)].filter((page) => lstat(`${root}/${page}`));
+  const unread = countUnread(officeOf(repository), role);
+  printAnswer(options, { lane: id, role, task, read, unread_signals: unread }, () => `${id}\n`);
+  if (unread > 0) printAdvice(`The role has ${count(unread, "unread signal")}: csa signal inbox ${role}`);
   printAdvice(`Read ${read.join(", ")}. Before you edit a file: csa lane claim --as ${id} PATH`);
   return 0;
 }
@@ -65,12 +70,12 @@ export async function review(_args: string[], { as, ...options }: Own & OptionsO
   const repository = await enter(options);
   const { root } = repository;
   const lane = requireLane(root, as);
-  const sent = await withStaged(repository, lane.claims, (staged) => staged);
+  const sent = await withStaged(repository, { claims: lane.claims, name: `review-${process.pid}` }, (staged) => staged);
   const files = await changedPaths(repository, sent.head, sent.tree);
   if (files.length === 0)
     throw new UserError(`No file that ${as} has claimed is changed.`, "Claim each file that you edit.");
   const doneWhen = [...requireRole(rolesAt(root), lane.role).done_when, ...(options.doneWhen ?? [])];
-  const code = await dispatch("check", { ...options, ...{ files }, doneWhen }, async (session) => {
+  const code = await dispatch("check", { ...options, files, doneWhen }, async (session) => {
     await noteReview(repository, lane, session, sent);
     await setStatus(root, as, "awaiting-review");
   });
@@ -82,8 +87,15 @@ export async function review(_args: string[], { as, ...options }: Own & OptionsO
 export async function commit(_args: string[], options: Own & { message: string[] }): Promise<ExitCode> {
   const message = options.message.join("\n\n");
   if (message.trim() === "") throw new UserError("The commit message is empty.", "Say what the change does, with -m.");
-  const how = { message, force: options.force, signal: stopSignal(), tell: printAdvice };
-  const made = await commitLane(await enter(options), options.as, how);
+  const repository = await enter(options);
+  const how = {
+    roles: rolesAt(repository.root),
+    message,
+    force: options.force,
+    signal: stopSignal(),
+    tell: printAdvice,
+  };
+  const made = await commitLane(repository, options.as, how);
   const said = `Committed ${made.commit.slice(0, 10)}: ${some(made.files.map(oneLine))}. ${RECEIPTS[made.receipt]}`;
   printAnswer(options, { lane: options.as, ...made }, () => lines([said, `Next: csa lane done --as ${options.as}`]));
   return 0;

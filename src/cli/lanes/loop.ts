@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { agentChannel, ask } from "../../client/ask.ts";
-import { type Setting, type Tick, tick } from "../../client/loop.ts";
 import { waitFor } from "../../client/wait.ts";
 import type { Config } from "../../contracts/config.ts";
 import { readConfig } from "../../contracts/read-config.ts";
@@ -13,10 +12,11 @@ import { viewSession } from "../../session/view.ts";
 import { UserError } from "../../system/errors.ts";
 import { safeJson } from "../../system/json.ts";
 import { oneLine } from "../../system/text.ts";
-import { openRepository } from "../../workspace/repository.ts";
+import { openRepository, type Repository } from "../../workspace/repository.ts";
 import { workingFolder } from "../options.ts";
 import { type Common, type ExitCode, printAdvice, printAnswer, table } from "../print.ts";
 import { stopSignal } from "./stop.ts";
+import { type Setting, type Tick, tick } from "./tick.ts";
 
 interface Options extends Common {
   once?: boolean;
@@ -59,7 +59,7 @@ export async function run(names: string[], options: Options): Promise<ExitCode> 
   if (loops.length === 0)
     throw new UserError("No loops are defined.", "Add [loops.NAME] to csa.toml, as docs/organisation.md shows.");
   if (mode === "keep") {
-    requireSound(repository.root, setting.config, loops);
+    requireSound(repository, setting.config, loops);
     await keepGoing(load, signal, options);
     return 0;
   }
@@ -106,12 +106,12 @@ async function keepGoing(
 
 /** Ctrl-C cancels the session. After any other signal it goes on alone, as it does when `csa run` is killed. */
 async function runLoop(setting: Setting, loop: Loop): Promise<LoopRun> {
-  const { outcome, message, session: id, next } = await tick(setting, loop);
+  const { outcome, message, session: id, joined, next } = await tick(setting, loop);
   const ran = { loop: loop.name, at: new Date().toISOString(), outcome, message, next: next?.toISOString() ?? null };
   if (outcome !== "started" || !id) return { ...ran, session: null };
   printAdvice(`${oneLine(loop.name)}: session ${id}. Wait for it with: csa session wait ${id}`);
   let session = await waitFor(id, { signal: setting.signal });
-  if (session.state !== "done" && setting.signal.reason === "SIGINT") {
+  if (session.state !== "done" && !joined && setting.signal.reason === "SIGINT") {
     printAdvice(`${oneLine(loop.name)}: cancelling, and saving the work so far.`);
     await ask({ kind: "kill", session: id });
     session = await waitFor(id);
@@ -131,10 +131,11 @@ function describe({ loop, at, outcome, message, next, session }: LoopRun): strin
 }
 
 export async function list(_args: string[], options: Common): Promise<ExitCode> {
-  const { root } = await openRepository(workingFolder(options));
+  const repository = await openRepository(workingFolder(options));
+  const { root } = repository;
   const config = readConfig(root);
   const loops = selectLoops(config);
-  requireSound(root, config, loops);
+  requireSound(repository, config, loops);
   const now = new Date();
   const listed = loops.map((loop) => {
     const memory = recall(loopFolder(root, loop.name)) ?? {};
@@ -155,8 +156,8 @@ export async function list(_args: string[], options: Common): Promise<ExitCode> 
   return 0;
 }
 
-function requireSound(root: string, config: Config, loops: readonly Loop[]): void {
-  const problems = loops.flatMap((loop) => loopProblems(root, config, loop));
+function requireSound(repository: Repository, config: Config, loops: readonly Loop[]): void {
+  const problems = loops.flatMap((loop) => loopProblems(repository, config, loop));
   if (problems.length > 0) throw new UserError(problems.join("\n"), "Correct the config.");
 }
 

@@ -23,7 +23,7 @@ export async function checkRegistry(desk: Desk): Promise<RegistryCheck> {
   const problems = [
     ...registryProblems(desk.config.roles),
     ...all.flatMap((role) => settingProblems(desk, role)),
-    ...selectLoops(desk.config).flatMap((loop) => loopProblems(desk.repository.root, desk.config, loop)),
+    ...selectLoops(desk.config).flatMap((loop) => loopProblems(desk.repository, desk.config, loop)),
     // With no roles, a folder of that name is something else, such as Ansible's.
     ...(all.length > 0 ? strayPages(desk) : []),
     ...(await ignoredAddresses(desk, all)),

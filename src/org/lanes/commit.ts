@@ -1,5 +1,6 @@
 // A lane's commit is a real `git commit` in the checkout, with the user's hooks and signing, from an index of its own.
 import { execa } from "execa";
+import type { Roles } from "../../contracts/roles.ts";
 import { UserError } from "../../system/errors.ts";
 import { git, gitOnPaths, steersGit } from "../../system/git.ts";
 import { OWNER_VARIABLE, sweep } from "../../system/sweep.ts";
@@ -7,6 +8,7 @@ import { oneLine, some } from "../../system/text.ts";
 import { HOOK_SWITCH } from "../../workspace/environment.ts";
 import { changedPaths, commitMessage, commitTree } from "../../workspace/objects.ts";
 import { isOn, operationUnderWay, type Repository } from "../../workspace/repository.ts";
+import { requireCharter } from "./charter.ts";
 import { holds, type Staged, uncommittedFiles, withStaged } from "./edits.ts";
 import { GIT_TOKEN } from "./keys.ts";
 import { type Lane, requireLane } from "./lane.ts";
@@ -14,9 +16,13 @@ import { describeOwner } from "./owner.ts";
 import { requireReviewed, settleReview } from "./review.ts";
 import { tokenMark, withToken } from "./token.ts";
 
+/** The token keeps others away from it, and the next commit replaces one that a crash has left. */
+const INDEX = "commit";
+
 export interface Committing {
+  roles: Roles;
   message: string;
-  /** Commit what the review rejected or did not see. */
+  /** Commit what the review rejected or did not see, or the charter does not cover. */
   force?: boolean;
   signal: AbortSignal;
   tell: (note: string) => void;
@@ -48,19 +54,21 @@ async function commit(repository: Repository, lane: Lane, how: Committing): Prom
   const operation = operationUnderWay(repository);
   if (operation) throw new UserError(`A ${operation} is in progress.`, "Finish or abort it first.", 1);
 
-  const made = await withStaged(repository, lane.claims, async (staged) => {
+  const own = { claims: lane.claims, name: INDEX };
+  const made = await withStaged(repository, own, async (staged) => {
     if ((await changedPaths(repository, staged.head, staged.tree)).length === 0) {
       // A kill just after an earlier commit leaves the index behind HEAD.
       await gitOnPaths(repository, ["reset", "-q", staged.head], staged.files);
       throw new UserError(`No file that ${lane.id} has claimed is changed.`, "Claim each file that you edit.", 1);
     }
-    if (!how.force) await requireReviewed(repository, lane, staged);
+    if (!how.force) {
+      requireCharter(how.roles, lane, staged.files);
+      await requireReviewed(repository, lane, staged);
+    }
     const first = await runCommit(staged, how);
     if (first || how.signal.aborted) return first;
     // Some hooks reformat files and then fail, asking to be run again.
-    return withStaged(repository, lane.claims, (again) =>
-      again.tree === staged.tree ? undefined : runCommit(again, how),
-    );
+    return withStaged(repository, own, (again) => (again.tree === staged.tree ? undefined : runCommit(again, how)));
   });
   if (!made) {
     const cause = how.signal.aborted ? "The commit was interrupted." : "git or one of its hooks refused the commit.";
@@ -105,7 +113,7 @@ async function keepToClaims(
   const [files, strays] = [changed.filter(isOwn), changed.filter((file) => !isOwn(file))];
   if (strays.length === 0) return { commit: made, files };
 
-  const tree = await withStaged(repository, [], async ({ at }) => {
+  const tree = await withStaged(repository, { claims: [], name: INDEX }, async ({ at }) => {
     await gitOnPaths(at, ["reset", "-q", parent], strays);
     return git(at, ["write-tree"]);
   });

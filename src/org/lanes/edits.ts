@@ -38,17 +38,18 @@ export async function uncommittedFiles(repository: Repository, claims: readonly 
   return claims.length === 0 ? [] : namesOf(await editsIn(repository)).filter(holds(claims));
 }
 
-/** The real index is left alone, so a crash leaves no lock on it. */
+/** The real index is left alone, so a crash leaves no lock on it. No two may use the same `name` at once. */
 export async function withStaged<T>(
   repository: Repository,
-  claims: readonly Claim[],
+  { claims, name }: { claims: readonly Claim[]; name: string },
   action: (staged: Staged) => T | Promise<T>,
 ): Promise<T> {
   const { root, gitDir } = repository;
-  const at = { root, gitDir, index: path.join(gitDir, `csa-lane-index-${process.pid}`) };
+  const at = { root, gitDir, index: path.join(gitDir, `csa-${name}-index`) };
   const { stdout: head, exitCode } = await tryGit(repository, ["rev-parse", "--verify", "HEAD"]);
   if (exitCode !== 0) throw new UserError("This branch has no commit yet.", "Make a first one with git.");
   try {
+    fs.rmSync(`${at.index}.lock`, { force: true });
     copyIndex(path.join(gitDir, "index"), at.index);
     const [edits, isOwn] = [await editsIn(at), holds(claims)];
     const own = edits.filter(({ file }) => isOwn(file));

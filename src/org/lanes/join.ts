@@ -5,13 +5,14 @@ import { UserError } from "../../system/errors.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { findRole, requireRole } from "../registry.ts";
 import { BOARD } from "./board.ts";
+import { requireCharter } from "./charter.ts";
 import { claimAll, describeObstacles, readClaim, readClaims, take, writeClaim } from "./claims.ts";
 import { handoverOf } from "./handover.ts";
 import { PROTOCOL } from "./init.ts";
-import { BOARD_TOKEN, roleKey, roleOfKey } from "./keys.ts";
-import { changeLane, claimedBy, requireLane } from "./lane.ts";
+import { BOARD_TOKEN, isName, roleKey, roleOfKey } from "./keys.ts";
+import { changeLane, requireLane } from "./lane.ts";
 import { describeOwner, now, type Owner } from "./owner.ts";
-import { requireCharter, subjectsFor } from "./subjects.ts";
+import { subjectsFor } from "./subjects.ts";
 
 const hex = customAlphabet("0123456789abcdef", 4);
 
@@ -51,7 +52,8 @@ export async function claimFor(
   const subjects = await subjectsFor(repository, typed);
   await changeLane(root, id, () => {
     const lane = requireLane(root, id);
-    requireCharter(roles, requireRole(roles, lane.role), subjects, claimedBy(lane));
+    const files = subjects.filter((subject) => !isName(subject));
+    requireCharter(roles, lane, files, subjects.filter(isName));
     const found = claimAll(root, subjects, { ...lane, status: "editing", time: now() });
     if (found.length === 0) return;
     const fix = "Nothing was claimed. Leave those files alone, and tell the person in charge.";

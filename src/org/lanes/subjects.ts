@@ -1,23 +1,17 @@
-// From what someone typed to the paths and names that are claimed, and whether the charter allows them.
+// From what someone typed to the paths and names that are claimed.
 import fs from "node:fs";
 import path from "node:path";
 import { foldersOf, matcher } from "../../contracts/paths.ts";
-import type { Roles } from "../../contracts/roles.ts";
-import { outOfScope } from "../../evidence/scope.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin, lstat, realPath } from "../../system/files.ts";
 import { entries, git } from "../../system/git.ts";
-import { head, oneLine, some } from "../../system/text.ts";
+import { head, oneLine } from "../../system/text.ts";
 import type { Repository } from "../../workspace/repository.ts";
-import { listRoles, type Role, scopeOf } from "../registry.ts";
 import { BOARD } from "./board.ts";
 import { LOCKS } from "./claims.ts";
-import { archiveOf, handoverOf } from "./handover.ts";
-import { charterOf } from "./init.ts";
 import { isName, isReserved, keyOf } from "./keys.ts";
 
 const MAX_SUBJECTS = 20_000;
-const MEMORY = { folder: "memory-bank", key: "@memory-bank-index" };
 
 /** A folder or glob stands for the files that it covers now, since other tools look only for a file's own key. */
 export async function subjectsFor(repository: Repository, typed: readonly string[]): Promise<string[]> {
@@ -61,23 +55,6 @@ export function fromRoot({ root, folder }: Repository, word: string): string {
 export function coverage(root: string, file: string): (path: string) => boolean {
   if (!lstat(path.join(root, file)) && isPattern(file)) return matcher([`./${file}`]);
   return (each) => file === "." || isWithin(file, each);
-}
-
-/** `held` is what the lane has already. A role always has its own handover, and the memory bank goes with its key. */
-export function requireCharter(roles: Roles, role: Role, subjects: readonly string[], held: readonly string[]): void {
-  const own = [handoverOf(role.name), archiveOf(role.name)];
-  const handovers = listRoles(roles).flatMap(({ name }) => [handoverOf(name), archiveOf(name)]);
-  const files = subjects.filter((subject) => !own.includes(subject) && !isName(subject));
-  const remembers = [...subjects, ...held].includes(MEMORY.key);
-  const owns = role.kind === "manager" ? (role.owns ?? []) : role.owns;
-  const scope = scopeOf(remembers && owns ? { ...role, owns: [...owns, `${MEMORY.folder}/`] } : role);
-  const strays = new Set([...outOfScope(files, [scope]), ...files.filter((file) => handovers.includes(file))]);
-  if (strays.size === 0) return;
-  throw new UserError(
-    `The charter of ${role.name} does not cover ${some([...strays].map(oneLine))}. Nothing was claimed.`,
-    `See ${charterOf(role.name)}. If the task needs more, ask the person in charge, who can change [roles.${role.name}] in csa.toml.`,
-    1,
-  );
 }
 
 function isPattern(word: string): boolean {

@@ -4,8 +4,10 @@ import path from "node:path";
 import type { Config } from "../../contracts/config.ts";
 import type { LoopSettings } from "../../contracts/loops.ts";
 import { UserError } from "../../system/errors.ts";
-import { ifThere } from "../../system/files.ts";
+import { ifThere, isWithin, realPath } from "../../system/files.ts";
 import { head, oneLine, some } from "../../system/text.ts";
+import { hiddenPaths } from "../../workspace/confine.ts";
+import type { Repository } from "../../workspace/repository.ts";
 import { findRole } from "../registry.ts";
 import { scheduleProblem } from "./schedule.ts";
 
@@ -24,12 +26,15 @@ export function selectLoops({ loops }: Config, names: readonly string[] = []): L
   );
 }
 
-export function loopProblems(root: string, { roles }: Config, loop: Loop): string[] {
-  const file = packetFile(root, loop);
+export function loopProblems(repository: Repository, { roles }: Config, loop: Loop): string[] {
+  const file = packetFile(repository.root, loop);
   const problems = [
     !findRole(roles, loop.role) && `role names "${loop.role}", which is no role.`,
     scheduleProblem(loop),
     file && !isFile(file) && `packet names the file ${loop.packet}, which is not there.`,
+    file &&
+      !isReadable(repository, file) &&
+      `packet names ${loop.packet}, which is outside the repository or hidden from agents.`,
     loop.land && loop.read_only && "land is set, but a read_only loop has nothing to land.",
   ];
   return problems.flatMap((problem) => (problem ? oneLine(`loops.${loop.name}.${problem}`) : []));
@@ -39,7 +44,14 @@ export function loopProblems(root: string, { roles }: Config, loop: Loop): strin
 export function packetFile(root: string, { packet }: Loop): string | undefined {
   const name = packet.trim();
   const file = path.resolve(root, name);
-  return /^\S*(\/\S*|\.\w+)$/.test(name) || (!name.includes("\0") && isFile(file)) ? file : undefined;
+  const looksLikePath = !/\s/.test(name) && /\/|\.\w+$/.test(name);
+  return looksLikePath || (!name.includes("\0") && isFile(file)) ? file : undefined;
+}
+
+/** The runner reads it unconfined, on the word of the repository's own config. */
+function isReadable(repository: Repository, file: string): boolean {
+  const real = realPath(file);
+  return isWithin(repository.root, real) && !hiddenPaths(repository).some((hidden) => isWithin(hidden, real));
 }
 
 function isFile(file: string): boolean {

@@ -1,19 +1,19 @@
 // One turn of a standing loop: see whether it is due, ask its `when` command, and dispatch its packet.
-import fs from "node:fs";
 import path from "node:path";
-import type { Config } from "../contracts/config.ts";
-import type { RequestOf } from "../contracts/request.ts";
-import { type Loop, loopProblems, packetFile } from "../org/loops/loop.ts";
-import { lastSession, loopFolder, type Memory, recall, remember } from "../org/loops/memory.ts";
-import { dueAt } from "../org/loops/schedule.ts";
-import { askWhen } from "../org/loops/when.ts";
-import type { Session } from "../session/session.ts";
-import { explain, UserError } from "../system/errors.ts";
-import { tryLock } from "../system/lock.ts";
-import { createState } from "../system/state.ts";
-import type { Repository } from "../workspace/repository.ts";
-import { ask } from "./ask.ts";
-import { recoverAbandoned, waitFor } from "./wait.ts";
+import { ask } from "../../client/ask.ts";
+import { readPacketFile } from "../../client/packet-file.ts";
+import { recoverAbandoned, waitFor } from "../../client/wait.ts";
+import type { Config } from "../../contracts/config.ts";
+import type { RequestOf } from "../../contracts/request.ts";
+import { type Loop, loopProblems, packetFile } from "../../org/loops/loop.ts";
+import { lastSession, loopFolder, type Memory, recall, remember } from "../../org/loops/memory.ts";
+import { dueAt } from "../../org/loops/schedule.ts";
+import { askWhen } from "../../org/loops/when.ts";
+import type { Session } from "../../session/session.ts";
+import { explain, UserError } from "../../system/errors.ts";
+import { tryLock } from "../../system/lock.ts";
+import { createState } from "../../system/state.ts";
+import type { Repository } from "../../workspace/repository.ts";
 
 export interface Setting {
   repository: Repository;
@@ -27,6 +27,8 @@ export interface Tick {
   outcome: "not_due" | "busy" | "skipped" | "failed" | "started";
   message: string;
   session?: string;
+  /** Whether someone else had dispatched the same work. */
+  joined?: boolean;
   /** For a loop that is not due. Null if its schedule has run out. */
   next?: Date | null;
 }
@@ -34,7 +36,7 @@ export interface Tick {
 /** Returns once a session has started. From then on its record, not the lock, keeps the next run away. */
 export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
   const { repository, config, signal } = setting;
-  const problems = loopProblems(repository.root, config, loop);
+  const problems = loopProblems(repository, config, loop);
   if (problems.length > 0) return { outcome: "failed", message: problems.join(" ") };
   const folder = loopFolder(repository.root, loop.name);
   createState();
@@ -78,18 +80,27 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
     save({ at, skipped: true });
     return { outcome: "skipped", message: said };
   }
-  const answer = await ask(requestOf(setting, loop, resumes));
+  const answer = await ask(await requestOf(setting, loop, resumes));
   if (!("session" in answer)) throw new UserError("No session was started.", "Try again.");
   save({ at, session: answer.session, resumed: resumes !== undefined });
   const message = [resumes && "Its last run was interrupted, and carries on.", said, ...answer.notes];
-  return { outcome: "started", message: message.filter(Boolean).join("\n"), session: answer.session };
+  return {
+    outcome: "started",
+    message: message.filter(Boolean).join("\n"),
+    session: answer.session,
+    joined: answer.joined,
+  };
 }
 
 function wasCutShort(session: Session | undefined): boolean {
   return session?.ruling?.reasons[0]?.code === "interrupted";
 }
 
-function requestOf({ repository: { root }, config }: Setting, loop: Loop, resumes?: Session): RequestOf<"run"> {
+async function requestOf(
+  { repository: { root }, config }: Setting,
+  loop: Loop,
+  resumes?: Session,
+): Promise<RequestOf<"run">> {
   const { role, land, read_only: readOnly, budget } = loop;
   const request = {
     kind: "run",
@@ -102,5 +113,5 @@ function requestOf({ repository: { root }, config }: Setting, loop: Loop, resume
   } as const;
   if (resumes) return { ...request, session: resumes.id };
   const file = packetFile(root, loop);
-  return { ...request, file, text: file ? fs.readFileSync(file, "utf8") : loop.packet };
+  return { ...request, file, text: file ? await readPacketFile(file) : loop.packet };
 }

@@ -1,0 +1,129 @@
+import fs from "node:fs";
+import { expect, test as pure } from "vitest";
+import { dueAt, scheduleProblem } from "../../src/org/loops/schedule.ts";
+import { MENDED, TASK, test } from "../support/project.ts";
+import { ok, refused } from "./lanes.ts";
+
+const YEARLY = { role: "Keeper", schedule: "@yearly", packet: TASK };
+const withLoops = (loops) => ({ roles: { keeper: {} }, loops });
+
+async function once(p, ...args) {
+  const { stdout, stderr, exitCode } = await p.csa("loop", "run", "--once", "--json", ...args);
+  expect(stdout, stderr).not.toBe("");
+  const runs = JSON.parse(stdout);
+  const said = Object.fromEntries(runs.map(({ loop, outcome, message }) => [loop, `${outcome} ${message}`.trim()]));
+  return { exitCode, said, sessions: runs.flatMap(({ session }) => session ?? []) };
+}
+
+pure.each([
+  ["at a local hour", "0 9 * * *", "2030-06-01T07:00:00Z", "2030-06-02T07:00:00Z"],
+  ["after the gap in spring", "30 2 * * *", "2030-03-30T12:00:00Z", "2030-03-31T01:00:00Z"],
+  ["once in the hour that autumn repeats", "30 2,14 * * *", "2030-10-27T00:30:01Z", "2030-10-27T13:30:00Z"],
+  ["all through that hour if it is an interval", "*/30 * * * *", "2030-10-27T00:30:01Z", "2030-10-27T01:00:00Z"],
+  ["at once if the clock was far ahead", "@daily", "2040-01-01T00:00:00Z", "2031-01-01T00:00:00Z"],
+])("a loop is due %s", (_how, schedule, last, due) => {
+  expect(dueAt({ schedule, timezone: "Europe/Paris" }, new Date(last), new Date("2031-01-01"))).toEqual(new Date(due));
+});
+
+pure.each([
+  [{ schedule: " @Daily " }, undefined],
+  [{ schedule: "every day" }, /cannot be read/],
+  [{ schedule: "61 * * * *" }, /cannot be read.*61/],
+  [{ schedule: "0 0 31 2 *" }, /never recurs/],
+  [{ schedule: "2040-01-01T00:00:00" }, /never recurs/],
+  [{ schedule: "@daily", timezone: "Mars/Olympus" }, /timezone "Mars\/Olympus" is unknown/],
+])("the schedule %j has the problem %s", (timing, problem) => {
+  expect(scheduleProblem(timing)).toEqual(problem && expect.stringMatching(problem));
+});
+
+test("only a clean no skips, a broken `when` is reported and stays owed, and neither pays", async ({ project }) => {
+  const whens = {
+    quiet: "echo All is well; test -s out/errors.log",
+    missing: "no-such-program",
+    crashed: "echo Traceback >&2; exit 1",
+    slow: "sleep 60",
+  };
+  const loops = Object.entries(whens).map(([name, when]) => [name, { ...YEARLY, when }]);
+  loops[3][1].when_timeout = 0.2;
+  const misspelt = { ...YEARLY, role: "keper", packet: "loops/gone.md" };
+  const outside = { ...YEARLY, packet: "../home/.gitconfig" };
+  const p = await project({ config: withLoops({ ...Object.fromEntries(loops), misspelt, outside }) });
+  const broken = {
+    outside: expect.stringMatching(/^failed .*outside the repository/),
+    missing: expect.stringMatching(/^failed .*exited 127.*not found/s),
+    crashed: expect.stringMatching(/^failed .*exited 1:\nTraceback/),
+    slow: expect.stringMatching(/^failed .*ran out of time/),
+    misspelt: expect.stringMatching(/^failed .*"keper", which is no role.*loops\/gone\.md, which is not there/),
+  };
+  expect(await once(p)).toEqual({ exitCode: 2, said: { quiet: "skipped All is well", ...broken }, sessions: [] });
+  expect((await once(p)).said).toEqual({ quiet: "not_due", ...broken });
+  expect(await p.csa("role", "check")).toMatchObject({ exitCode: 2, stdout: expect.stringContaining('"keper"') });
+  await refused(p.csa("loop", "run"), 2, /loops\.misspelt\.role/);
+  expect(p.started()).toBe(0);
+});
+
+test("`when` sees ignored files, and can neither write the checkout nor read a secret", async ({
+  project,
+  sandbox,
+}) => {
+  const when = 'touch stray 2>&1; cat out/errors.log; echo "[$DEPLOY_TOKEN]"; false';
+  const p = await project({ config: withLoops({ watch: { ...YEARLY, when } }) });
+  p.write("out/errors.log", `Seen from ${sandbox}\n`);
+  p.env.DEPLOY_TOKEN = "a-long-secret-value";
+  expect((await once(p)).said.watch).toMatch(/^skipped .*Read-only.*\nSeen from bubblewrap\n\[\]$/);
+  await p.expectUntouched();
+});
+
+test("missed runs fold into one, and work lands only where the loop says so", async ({ project }) => {
+  const loop = { ...YEARLY, packet: "loops/mend it.md", when: "! sh verify.sh" };
+  const p = await project({ files: { "loops/mend it.md": TASK }, config: withLoops({ mend: loop }) });
+  expect(await once(p)).toMatchObject({ exitCode: 0, sessions: [{ decision: "approve", landed: false }] });
+  await p.expectUntouched();
+
+  const [state] = (await p.sh('ls "$HOME"/.local/state/csa-runner/loops/*/state.json')).split("\n");
+  fs.writeFileSync(state, JSON.stringify({ version: 1, at: "2001-01-01T00:00:00Z" }));
+  p.configure({ ...p.config, loops: { mend: { ...loop, land: true } } });
+  expect((await once(p)).sessions).toMatchObject([{ landed: true }]);
+  expect((await once(p)).said).toEqual({ mend: "not_due" });
+  expect((await once(p, "--now")).said).toEqual({ mend: "skipped" });
+  expect([p.started(), p.read("lib/double.sh")]).toEqual([2, MENDED]);
+  expect((await ok(p.csa("loop", "list"))).stdout).toMatch(/mend +Keeper +@yearly +2\S+Z +skipped/);
+
+  fs.writeFileSync(state, '{"version":2}');
+  expect((await once(p)).said.mend).toMatch(/^failed .*newer than version 1/);
+});
+
+test("runs never overlap, even once their runner is killed, and a crashed one carries on", async ({ project }) => {
+  const author = "if [ -e lib/begun ]; then rm lib/begun; finish; else touch lib/begun; hold; fi";
+  const p = await project({ author, config: withLoops({ mend: YEARLY }) });
+  const first = p.csa("loop", "run", "--once");
+  await p.untilHeld();
+  first.kill("SIGKILL");
+  p.write("notes.txt", "Other files, so that the packet would not just join the session.\n");
+  expect(await once(p, "--now")).toMatchObject({ exitCode: 0, said: { mend: "busy Its last run goes on." } });
+
+  const [{ session, pid }] = JSON.parse((await p.csa("session", "list", "--json")).stdout);
+  process.kill(pid, "SIGKILL");
+  await p.until(() => !fs.existsSync(`/proc/${pid}/cwd`));
+  expect(await once(p)).toMatchObject({ exitCode: 0, sessions: [{ session, decision: "approve" }] });
+  expect(p.started()).toBe(2);
+});
+
+test("the runner keeps to the schedule, follows the config, and cancels on Ctrl-C", async ({ project }) => {
+  const p = await project({ author: "mend; hold" });
+  const often = { ...YEARLY, schedule: "* * * * * *", when: `echo >> '${p.notes}/asked'; false` };
+  p.configure({ ...p.config, ...withLoops({ often, rare: YEARLY }) });
+  const runner = p.csa("loop", "run", "--json");
+  await p.until(() => p.read("../notes/asked")?.length >= 2);
+  expect(p.started()).toBe(0);
+  p.configure({ ...p.config, ...withLoops({ often: { ...often, when: "true" } }) });
+  await p.untilHeld();
+  runner.kill("SIGINT");
+  const { stdout, exitCode } = await runner;
+  expect(JSON.parse(stdout.split("\n").at(-1))).toMatchObject({
+    loop: "often",
+    outcome: "escalate",
+    session: { reasons: [{ code: "cancelled" }], changes: { files: ["lib/double.sh"] } },
+  });
+  expect([exitCode, p.started()]).toEqual([0, 1]);
+});
