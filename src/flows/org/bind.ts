@@ -1,8 +1,10 @@
 // What a role adds to a session's terms. It only ever narrows them.
+
 import type { Packet, Reading } from "../../contracts/packet/types.ts";
 import type { Kind } from "../../contracts/task.ts";
 import { type Role, requireRole, scopeOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
+import { UserError } from "../../system/errors.ts";
 import type { Terms } from "../admit.ts";
 import { type Order, packetOf } from "../order.ts";
 import { requireBatchStarter } from "./appoint.ts";
@@ -16,6 +18,8 @@ export function bindRole(order: Order, kind: Kind, terms: Terms): Terms {
   const role = requireRole(order.config.roles, order.role.name);
   // Files that no agent could be given are refused before one is started.
   findResources(order.repository, role);
+  if (role.read_only && order.request.kind === "review" && order.request.fix && !order.named)
+    throw new UserError(`The role ${role.name} is read-only, and cannot fix what it finds.`, "Leave out --fix.");
   if (!BOUND.includes(kind)) return { ...terms, role: order.role };
 
   // A helper does only part of the role's packet, and a plan none of it yet.
