@@ -34,11 +34,11 @@ function headline({ session, state, decision, decided_by, usage }: SessionJson, 
 }
 
 function tellOfWork(session: SessionJson): Telling {
-  const { landed, landed_as, commit, changes, tool, attempts } = session;
+  const { landed, landed_as, commit, changes, role, tool, attempts } = session;
   const notLanded = changes.files.length > 0 ? "not landed" : "nothing to land";
   return {
     outcome: landed ? `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}` : notLanded,
-    facts: [oneLine(tool), count(attempts, "attempt")],
+    facts: [...(role ? [`role ${role}`] : []), oneLine(tool), count(attempts, "attempt")],
     lines: body(session),
   };
 }

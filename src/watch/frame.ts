@@ -99,11 +99,12 @@ function roleLines({ roles, roles_problem, running }: Board & Staff, paint: Pain
       .flatMap((role) => [{ label: indent + role.name, role }, ...below(role.name, `${indent}  `)]);
   const rows = below(null, "");
   const width = Math.max(...rows.map(({ label }) => label.length));
-  const lines = rows.map(({ label, role: { name, unread_signals: unread } }) => {
+  const lines = rows.map(({ label, role: { name, unread_signals: unread, unread_documents: documents } }) => {
     const sessions = busy.filter(({ role }) => role === name).length;
     const facts = [
       sessions > 0 ? paint("cyan", `${sessions} running`) : paint("dim", "idle"),
       unread > 0 && paint("yellow", count(unread, "unread signal")),
+      documents > 0 && paint("yellow", count(documents, "unread document")),
     ];
     return `${label.padEnd(width)}  ${facts.filter(Boolean).join(" · ")}`;
   });

@@ -105,8 +105,14 @@ async function partOf({ order, view, target: range, bounds }: Checking, commit: 
   const proven = files.every((file) => net.has(file)) ? "proven" : undefined;
   // DONE WHEN tells of the finished work, and its prose has been judged with the whole.
   const doneWhen = after.length === 0 ? bounds.doneWhen.filter(({ kind }) => kind !== "prose") : [];
+  const role = order.role && { ...order.role, helper: true as const, superior: undefined };
   return {
-    order: { ...order, host, request: { ...order.request, range: undefined, commit: commit.id, doneWhen: undefined } },
+    order: {
+      ...order,
+      host,
+      role,
+      request: { ...order.request, range: undefined, commit: commit.id, doneWhen: undefined },
+    },
     view,
     target,
     text: `Check of ${target.label}, in ${range.label}`,
@@ -116,8 +122,8 @@ async function partOf({ order, view, target: range, bounds }: Checking, commit: 
 }
 
 /** The brief has to hold it whole. */
-function commandOf({ commit, range, files, scope, doneWhen, review, unconfined }: RequestOf<"check">): string {
-  const valued = Object.entries({ commit, range, file: files, scope, "done-when": doneWhen });
+function commandOf({ commit, range, files, scope, doneWhen, role, review, unconfined }: RequestOf<"check">): string {
+  const valued = Object.entries({ commit, range, file: files, scope, "done-when": doneWhen, role });
   const flags = valued.flatMap(([name, values = []]) => [values].flat().flatMap((value) => [`--${name}`, value]));
   const switches = [...(review ? ["--review"] : []), ...(unconfined ? ["--no-sandbox"] : [])];
   const command = redact(["csa", "check", ...flags, ...switches].map(shellWord).join(" "));
