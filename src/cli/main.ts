@@ -11,6 +11,7 @@ import { addLane } from "./lane.ts";
 import { addLoop } from "./loop.ts";
 import { addManager } from "./manager.ts";
 import { addPlans } from "./plan.ts";
+import { addPr } from "./pr.ts";
 import { printAdvice } from "./print.ts";
 import { addReceipts } from "./receipts.ts";
 import { addReport } from "./report.ts";
@@ -52,6 +53,7 @@ async function main(): Promise<void> {
     addSession,
     addSettle,
     addReceipts,
+    addPr,
     addRole,
     addSignal,
     addLane,

@@ -19,7 +19,7 @@ export interface Signs extends Discussion {
 /** A bot has had its say, be it clean or not; or it has said that it will not. */
 export type BotVerdict = { by: string } | { declined: string };
 
-const CLEAN = /\b(?:did(?:n.t| not) find any|found no) (?:major )?issues\b/i;
+const CLEAN = /\bdid(?:n.t| not) find any major issues\b/i;
 const DECLINED = /usage limits?|to use codex here|something went wrong|create an environment for this repo/i;
 const SUMMARY = /codex-pull-request-review-summary/;
 const FINDING = /!\[P\d Badge\]/;
@@ -29,7 +29,7 @@ const LAPSE_MS = 60 * 60 * 1000;
 
 export function botVerdict(signs: Signs): BotVerdict | undefined {
   const byBot = ({ user }: { user: string }): boolean => isAmong(signs.bots, user);
-  const since = signs.request?.created_at ?? (signs.firstHead ? signs.openedAt : undefined);
+  const since = signs.firstHead ? signs.openedAt : signs.request?.created_at;
   const fresh = ({ created_at }: { created_at: string }): boolean => since !== undefined && created_at >= since;
   const comments = signs.comments.filter(byBot);
   const thumbs = [

@@ -9,7 +9,7 @@ export function viewPullRequest({ pullRequest }: Session): Partial<SessionJson> 
   if (!pullRequest) return {};
   const { number, url, base, head, rounds, reviewed_by, fallback, ci, merged } = pullRequest;
   const done = [
-    `Pushed ${head.slice(0, 10)}`,
+    `At ${head.slice(0, 10)}`,
     rounds > 0 && `after ${count(rounds, "round")} of fixes`,
     reviewed_by && `reviewed by ${reviewed_by}`,
     merged && `merged into ${base}`,
