@@ -72,6 +72,7 @@ const dispatchRequestSchemas = [
     ...bounds,
     ...commits,
     files: z.array(word).optional().describe("Check only these paths of the uncommitted edit"),
+    lane: word.optional().describe("The lane that has claimed those paths"),
     review: flag,
   }),
   dispatched.extend({ kind: z.literal("pr"), base: word.optional(), rounds, merge: flag }),

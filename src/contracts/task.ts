@@ -17,7 +17,7 @@ export interface Task {
   /** For a batch's task: the command that runs the batch again, and the sessions of the tasks that it depends on. */
   batch?: { again: string; after: string[] };
   /** For a `csa check`: what it looks at, whether that is all of the edit, and the command that checks it again. */
-  check?: { of: "edit" | "commit" | "range"; whole: boolean; again: string };
+  check?: { of: "edit" | "commit" | "range"; whole: boolean; again: string; lane?: string };
   readOnly: boolean;
   /** Whether a review was asked for. */
   review: boolean;
