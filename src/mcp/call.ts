@@ -45,7 +45,9 @@ export async function callTool(name: ToolName, given: Record<string, unknown>, c
     return { ...said(text), structuredContent: { session, state, decision, brief: text } };
   } catch (error) {
     const known = explain(error);
-    const text = known ? `${known.message}\n${known.fix}` : `This is a bug in csa-runner.\n${(error as Error).stack}`;
+    const text = known
+      ? `${known.message}\n${inToolWords(known.fix)}`
+      : `This is a bug in csa-runner.\n${(error as Error).stack}`;
     return { ...said(text), isError: true };
   }
 }
@@ -107,6 +109,11 @@ async function list(folder: string): Promise<string> {
   });
   const older = own.length - rows.length;
   return (older > 0 ? `(${older} older ones are left out.)\n` : "") + (rows.join("") || "There are no sessions.\n");
+}
+
+/** A fix is worded for the command line, where the sandbox can also be turned off. */
+function inToolWords(fix: string): string {
+  return fix.replace("--cd", "`cd`").replace("pass --no-sandbox, or set", "the user can set");
 }
 
 function said(text: string): CallToolResult {

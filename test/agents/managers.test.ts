@@ -136,17 +136,6 @@ describe.each([
   });
 });
 
-test("a Claude Code that logs in by a token passes that on to its employees", async () => {
-  const user = await newManager();
-  user.env.CLAUDE_CODE_OAUTH_TOKEN = "token-for-claude-code";
-  await user.setUp("claude-code");
-  const seen = 'command = ["sh", "-c", "echo \\"got ${#CLAUDE_CODE_OAUTH_TOKEN}\\"; exit 1"]';
-  user.write(".config/csa-runner/config.toml", `[tools.mine]\n${seen}\nenv = ["CLAUDE_CODE_OAUTH_TOKEN"]`);
-  const turn = await user.manage("claude-code", [calls("claude-code", "run", { ...RUN, tool: "mine" })]);
-  expect(turn.outputs[0]).toContain("got 21");
-  expect(user.read(".claude.json")).not.toContain("token-for");
-});
-
 test("the strict profile has csa's tools, and none that reads or edits", async () => {
   const user = await newManager();
   await user.setUp("claude-code", "--strict");

@@ -5,9 +5,6 @@ import { type Client, commandOf, type Entry, SERVER } from "../client.ts";
 import { readEntry } from "../jsonc.ts";
 import type { Step } from "../steps.ts";
 
-/** The one variable that a server gets only if it asks. */
-const OWN_LOGIN = "CLAUDE_CODE_OAUTH_TOKEN";
-
 const settings = (): string => accountFile(os.homedir(), process.env);
 const entry = (): Entry | undefined => readEntry(settings(), ["mcpServers", SERVER]);
 const mcp = (verb: string, ...rest: string[]): Step => ({
@@ -20,11 +17,12 @@ export const claudeCode: Client = {
   registered: () => commandOf(entry()),
   register(line) {
     const [present, [command, ...args]] = [entry(), line];
-    const login = process.env[OWN_LOGIN] && { [OWN_LOGIN]: `\${${OWN_LOGIN}:-}` };
-    const wanted = { type: "stdio", ...present, command, args, env: { ...(login || {}), ...(present?.env as Entry) } };
-    if (isDeepStrictEqual(present, wanted)) return [];
-    if (!present && !login) return [mcp("add", "--", ...line)];
-    return [...(present ? [mcp("remove")] : []), mcp("add-json", JSON.stringify(wanted))];
+    if (!present) return [mcp("add", "--", ...line)];
+    if (isDeepStrictEqual(commandOf(present), line)) return [];
+    return [mcp("remove"), mcp("add-json", JSON.stringify({ ...present, command, args }))];
   },
   unregister: () => [mcp("remove")],
+  note:
+    process.env.CLAUDE_CODE_OAUTH_TOKEN &&
+    "Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from all that it starts. For Claude Code as an employee, run `claude auth login`.",
 };
