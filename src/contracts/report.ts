@@ -1,10 +1,8 @@
 import * as z from "zod";
+import { SEVERITIES } from "./severity.ts";
 
 export const STATUSES = ["success", "partial", "needs_clarification", "error"] as const;
 export type Status = (typeof STATUSES)[number];
-
-/** The gravest first. */
-export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 
 export const STANCES = ["APPROVE", "REVISE", "REJECT"] as const;
 export type Stance = (typeof STANCES)[number];

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { DECISIONS, REASON_CODES } from "./decision.ts";
 import { debateJsonSchema, reviewJsonSchema } from "./opinion-json.ts";
 import { pullRequestSchema } from "./pull-request.ts";
-import { SEVERITIES, STATUSES } from "./report.ts";
+import { STATUSES } from "./report.ts";
+import { SEVERITIES } from "./severity.ts";
 import { KINDS } from "./task.ts";
 
 const texts = z.array(z.string());

@@ -1,7 +1,8 @@
 // The brief of a review or a debate, which change nothing and so have no checks and nothing to land.
-import { SEVERITIES } from "../contracts/report.ts";
+
 import { describeFinding } from "../contracts/review.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
+import { SEVERITIES } from "../contracts/severity.ts";
 import { count, some } from "../system/text.ts";
 import type { Line, Telling } from "./line.ts";
 
