@@ -3,7 +3,7 @@ import { findProgram } from "../system/programs.ts";
 import { projectPrograms } from "../workspace/environment.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
-import type { Site } from "../workspace/site.ts";
+import { logging, type Site } from "../workspace/site.ts";
 import { type Check, isAboutSession, type Outcome, runChecks } from "./check.ts";
 import { withCheckWorkspace } from "./check-workspace.ts";
 
@@ -12,8 +12,7 @@ export type Baseline = Map<string, Outcome>;
 
 /** Empty where the base cannot be set up, since a failure would then say nothing about a check. */
 export async function measureBase(given: Site, checks: readonly Check[]): Promise<Baseline> {
-  // Whoever reads the logs must not take a failure on the base for the agent's.
-  const site: Site = { ...given, openLog: (name, command) => given.openLog(`${name}-on-base`, command) };
+  const site = logging(given, "on-the-base");
   const comparable = checks.filter(
     (check) => check.source !== "runner" && !isAboutSession(check, site.repository.root),
   );

@@ -8,7 +8,7 @@ import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
 import { INSTALL_SCRIPTS } from "../workspace/node-project.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
-import type { Site } from "../workspace/site.ts";
+import { logging, type Site } from "../workspace/site.ts";
 import type { Baseline } from "./baseline.ts";
 import { type Check, checkReport, listChecks, type Outcome, redirect, runChecks } from "./check.ts";
 import { checkFiles } from "./check-files.ts";
@@ -139,10 +139,15 @@ async function judge(
   if (suspects.includes(true) && checksArePrivate(site)) {
     // From the start, so that what the failed run left behind cannot pass for the network's doing.
     await prepare(site, workspace, { files: run.commit, head: run.commit });
-    withNetwork = await runChecks(site, workspace, checks.slice(0, suspects.lastIndexOf(true) + 1), {
-      ...run,
-      withNetwork: true,
-    });
+    withNetwork = await runChecks(
+      logging(site, "with-network"),
+      workspace,
+      checks.slice(0, suspects.lastIndexOf(true) + 1),
+      {
+        ...run,
+        withNetwork: true,
+      },
+    );
   }
   return checks.map((check, index) => {
     const [onBase, again] = [baseline.get(check.text), withNetwork[index]];

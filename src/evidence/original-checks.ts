@@ -3,7 +3,7 @@ import type { Evidence, OriginalChecks } from "../contracts/evidence.ts";
 import { graft } from "../workspace/graft.ts";
 import { changedPaths, commitTree } from "../workspace/objects.ts";
 import { prepare } from "../workspace/prepare.ts";
-import type { Site } from "../workspace/site.ts";
+import { logging, type Site } from "../workspace/site.ts";
 import { listChecks, runChecks } from "./check.ts";
 import { withCheckWorkspace } from "./check-workspace.ts";
 import type { Subject } from "./measure.ts";
@@ -27,7 +27,7 @@ export async function runOriginalChecks(
   return withCheckWorkspace(site, async (workspace) => {
     const setup = await prepare(site, workspace, { files: commit, head: commit });
     if (setup) return { files, failed: [{ text: "setup", failure: `failed. ${setup}` }] };
-    const outcomes = await runChecks(site, workspace, checks, { commit, variables });
+    const outcomes = await runChecks(logging(site, "as-it-was"), workspace, checks, { commit, variables });
     const failed = checks.flatMap(({ text }, index) => {
       const failure = outcomes[index]?.failure;
       return failure ? [{ text, failure }] : [];

@@ -53,7 +53,7 @@ export function filesOf(patch: string): FileDiff[] {
     const shown = body.slice(0, Math.min(room, MOST.linesInFile));
     const [file] = parse([...(start < 0 ? rows : rows.slice(0, start)), ...shown].join("\n"));
     if (!file) return [];
-    const path = (file.deleted ? file.from : file.to) ?? "";
+    const path = unescaped(file.deleted ? file.from : file.to);
     const marked = (mark: string): number => body.filter((row) => row.startsWith(mark)).length;
     const about = { path: visible(path), status: visible(statusOf(file)), added: marked("+"), removed: marked("-") };
     if (holdsCredentials(path) || spansLines(body))
@@ -82,10 +82,15 @@ function visible(text: string): string {
   return withoutSecrets(text.replace(/(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, spelled));
 }
 
+/** Git escapes quotes and backslashes in a name. Its escapes of control characters read well as they are. */
+function unescaped(name = ""): string {
+  return name.replace(/\\(["\\])/g, "$1");
+}
+
 function statusOf({ from, to, oldMode, newMode, ...file }: parse.File): string {
   if (file.new) return "new";
   if (file.deleted) return "deleted";
-  if (from !== to) return `renamed from ${from}`;
+  if (from !== to) return `renamed from ${unescaped(from)}`;
   return oldMode === newMode ? "" : `mode ${oldMode} to ${newMode}`;
 }
 

@@ -25,7 +25,7 @@ export function logsOf({ id, agents, state }: Session, { raw = false } = {}): Lo
       const awaited = agent?.retold && !agent.endedAt && state !== "done";
       const retold = !raw && (awaited || names.has(transcriptOf(name)));
       const job = name.replace(/^\d+-|\.log$/g, "").replace("work-", "attempt-");
-      const title = job.replace("on-base", "on the base").replaceAll("-", " ");
+      const title = job.replaceAll("-", " ");
       return {
         name,
         path: sessionPath(id, "logs", retold ? transcriptOf(name) : name),

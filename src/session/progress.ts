@@ -67,7 +67,7 @@ export function progressOf(session: Session, read: Reader = followSessions(), no
     phase,
     attempt: session.attempts,
     tool: agent ? oneLine(agent.tool) : null,
-    action: activity?.action ?? delegate?.action ?? session.pullRequest?.waiting ?? null,
+    action: activity?.action ?? delegate?.action ?? awaited(session),
     seconds: Math.floor((session.ranMs + turn) / 1000),
     quiet_seconds: Math.min(...signs, ...running.map((child) => child.quiet_seconds)),
     cost_usd: costSoFar(session, activities, [
@@ -115,7 +115,7 @@ function phaseOf(
   if (agent) return PHASE_OF_JOB[kind === "plan" && agent.job === "work" ? kind : agent.job] ?? "working";
   if (purpose === "land" || (purpose === "work" && approval)) return "landing";
   if (purpose === "decide") return "checking";
-  if (children > 0 || session.pullRequest?.waiting) return "waiting";
+  if (children > 0 || awaited(session)) return "waiting";
   if (stage) return stage;
   if (activity) return /setup/.test(activity.log) ? "preparing" : "checking";
   return state === "queued" ? "queued" : "working";

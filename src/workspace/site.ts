@@ -15,3 +15,8 @@ export interface Site {
   /** `command` is what people are told is running. */
   openLog(name: string, command?: string): Log;
 }
+
+/** Says in each log's name what it is about. Whoever reads a failure on the base must not take it for the agent's. */
+export function logging(site: Site, about: string): Site {
+  return { ...site, openLog: (name, command) => site.openLog(`${name}-${about}`, command) };
+}

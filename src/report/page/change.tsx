@@ -33,7 +33,7 @@ export function changeOf({ view, diff }: Dossier): ComponentChildren {
         of={{
           Size: `${count(changes.files.length, "file")}, +${changes.added} −${changes.removed}`,
           Review: listOf(verdicts),
-          "Reviewed since": review_triggers.join("; "),
+          "Why reviewed": review_triggers.join("; "),
         }}
       />
       {findings.filter(({ file }) => !diff.files.some(({ path }) => path === file)).map(Note)}

@@ -4,7 +4,7 @@ import type { Evidence } from "../../contracts/evidence.ts";
 import { count, ends } from "../../system/text.ts";
 import { type Attempt, objections, wasTested } from "../attempts.ts";
 import type { Dossier } from "../dossier.ts";
-import { Badge, Facts, listOf, Table } from "./frame.tsx";
+import { Badge, Facts, listOf, Reasons, Table } from "./frame.tsx";
 
 export function claimsOf({ attempts, view }: Dossier): ComponentChildren {
   if (attempts.length === 0) return undefined;
@@ -24,7 +24,7 @@ export function claimsOf({ attempts, view }: Dossier): ComponentChildren {
       <Facts
         look="pairs"
         of={{
-          "In its words": view.what_was_done !== view.summary && view.what_was_done && (
+          "What it did": view.what_was_done !== view.summary && view.what_was_done && (
             <span class="said">{view.what_was_done}</span>
           ),
           "Its decisions": listOf(report?.key_decisions?.slice(0, 50).map((text) => ends(text, 2000))),
@@ -54,7 +54,6 @@ function Claim({ report: claim, endedAt, ruling }: Attempt): VNode {
 
 function Measured(attempt: Attempt): VNode {
   const { change, evidence, reviews } = attempt;
-  const against = objections(attempt);
   const figures = [
     change &&
       (change.files.length > 0
@@ -62,16 +61,10 @@ function Measured(attempt: Attempt): VNode {
         : "no change"),
     ...(evidence ? tallies(evidence) : []),
   ];
-  const lines = against.slice(0, 10).map(({ code, message }) => (
-    <p class="said">
-      <code>{code}</code> {ends(message, 600)}
-    </p>
-  ));
   return (
     <>
       {verdictOn(attempt)} <span class="aside">{figures.filter(Boolean).join(" · ")}</span>
-      {lines}
-      {against.length > lines.length && <p class="aside">Cut: {against.length - lines.length} more.</p>}
+      <Reasons of={objections(attempt)} bytes={600} />
       {reviews
         .filter(({ verdict }) => verdict === "CLEAN")
         .map(({ tool }) => (

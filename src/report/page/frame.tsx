@@ -1,11 +1,15 @@
 // What every page is made of. Preact escapes all text, and the page's policy allows no script and no request.
 import type { ComponentChildren, VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
+import type { Reason } from "../../contracts/decision.ts";
 import { clock } from "../../system/figures.ts";
+import { ends } from "../../system/text.ts";
 import type { Tone } from "../timeline.ts";
 import style from "./style.css?raw";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+
+const MAX_REASONS = 10;
 
 type Parent<Props = object> = Props & { children?: ComponentChildren };
 
@@ -62,6 +66,20 @@ export function listOf(items: readonly ComponentChildren[] = []): VNode | undefi
         <li>{item}</li>
       ))}
     </ul>
+  );
+}
+
+export function Reasons({ of, bytes }: { of: Reason[]; bytes: number }): VNode {
+  const shown = of.slice(0, MAX_REASONS);
+  return (
+    <>
+      {shown.map(({ code, message }) => (
+        <p class="said">
+          <code class="aside">{code}</code> {ends(message, bytes)}
+        </p>
+      ))}
+      {of.length > shown.length && <p class="aside">Cut: {of.length - shown.length} more.</p>}
+    </>
   );
 }
 

@@ -96,7 +96,7 @@ function Stages({ tasks }: { tasks: Part[] }): VNode {
           </Badge>
         ))}
         <span class="aside">
-          in {count(stages.length, "stage")}. A square is a task, which depends on one in the stage before.
+          in {count(stages.length, "stage")}. Each mark is a task. Its stage comes after those of its dependencies.
         </span>
       </p>
       <ol>

@@ -33,6 +33,9 @@ export function partsOf(parts: Part[]): ComponentChildren {
           {table(group)}
         </Fold>
       ))}
+      <p class="aside">
+        Each has a report of its own, with its claims and checks: <code>csa report SESSION</code>
+      </p>
     </>
   );
 }

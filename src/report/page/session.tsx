@@ -7,7 +7,7 @@ import { TONES } from "../timeline.ts";
 import { changeOf } from "./change.tsx";
 import { claimsOf } from "./claims.tsx";
 import { debateOf } from "./debate.tsx";
-import { Badge, documentOf, duration, Facts, Fold, listOf, Output } from "./frame.tsx";
+import { Badge, documentOf, duration, Facts, Fold, listOf, Output, Reasons } from "./frame.tsx";
 import { partsOf } from "./parts.tsx";
 import { timelineOf } from "./timeline.tsx";
 
@@ -68,13 +68,7 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
       <Facts
         look="pairs"
         of={{
-          Why: listOf(
-            reasons.map(({ code, message }) => (
-              <>
-                <code>{code}</code> <span class="said">{message}</span>
-              </>
-            )),
-          ),
+          Why: reasons.length > 0 && <Reasons of={reasons} bytes={4000} />,
           Questions: listOf(questions),
           "Pull request": pull?.url,
           "Reviewed by": pull?.reviewed_by && [pull.reviewed_by, pull.fallback].filter(Boolean).join(": "),
@@ -96,7 +90,6 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
           Tokens: tokens > 0 && tokens.toLocaleString("en"),
           Cost: cost !== null && dollars(cost),
           Sandbox: view.confinement,
-          Receipt: view.receipt_path && "signed",
           Started: `${view.created_at.slice(0, 16).replace("T", " ")} UTC`,
         }}
       />
@@ -149,7 +142,14 @@ function checksOf({ checks, view }: Dossier): ComponentChildren {
 
 function textsOf({ messages, logs, omittedLogs, view }: Dossier): VNode {
   const fold = ({ title, text }: Text): VNode => (
-    <Fold summary={<span class="name capital">{title}</span>}>
+    <Fold
+      summary={
+        <>
+          <span class="name capital">{title}</span>
+          <code class="aside">{/^\$ (.{0,60})/.exec(text)?.[1]}</code>
+        </>
+      }
+    >
       <Output label={title} text={text} />
     </Fold>
   );
