@@ -1,0 +1,101 @@
+import { expect } from "vitest";
+import { MENDED, test } from "../support/project.ts";
+import { PASSES, statuses, trustOwnKey } from "./support.ts";
+
+test("an edit is approved by any passing command, covers its commit, and can be withdrawn", async ({ project }) => {
+  const p = await project({ hooks: { "commit-msg": 'grep -Eq "^(Trust|fix:)" "$1"' } });
+  await trustOwnKey(p);
+  expect(await p.csa("check")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("nothing to check") });
+  await p.sh("echo eight >> notes.txt; git add notes.txt; seq 99 > large");
+  const state = await p.sh("git status --porcelain");
+  const only = ["check", "--file", "notes.txt"];
+
+  expect(await p.json(...only)).toMatchObject({
+    outcome: "escalate review_unavailable",
+    why: expect.stringContaining("no command checked it"),
+  });
+  expect(await p.json(...only, ...PASSES)).toMatchObject({
+    outcome: "reject check_failed",
+    next: "csa check --file notes.txt --done-when '`sh verify.sh` passes'",
+  });
+  expect(await p.json(...only, "--scope", "lib/")).toMatchObject({ outcome: "reject out_of_scope" });
+  expect(await p.sh("git for-each-ref refs/notes")).toBe("");
+  const approved = await p.json(...only, "--done-when", "`test ! -e large` passes");
+  expect(approved).toMatchObject({
+    outcome: "approve",
+    kind: "check",
+    attempts: 0,
+    hooks: "passed",
+    changes: { files: ["notes.txt"] },
+  });
+  expect([await p.sh("git status --porcelain"), p.started()]).toEqual([state, 0]);
+
+  await p.sh("git commit -qm 'fix: notes'");
+  expect(await statuses(p, "base..")).toEqual(["exact"]);
+  await p.json("decide", approved.session, "reject", "--reason", "A mistake");
+  expect(await statuses(p, "base..")).toEqual(["withdrawn"]);
+  await p.json("decide", approved.session, "approve", "--reason", "No mistake");
+  expect(await statuses(p, "base..")).toContain("override");
+});
+
+test("a large edit goes to a reviewer, whose objection is not escaped by asking again", async ({ project }) => {
+  const p = await project({ reviewer: "if [ -e lib/bad ]; then object 'It is bad'; else pass; fi" });
+  await p.sh("touch lib/bad");
+  p.write("lib/double.sh", MENDED);
+  expect((await p.json("check", ...PASSES, "--review")).outcome).toBe("reject review_findings");
+  expect((await p.json("check", ...PASSES)).outcome).toBe("reject review_findings");
+  expect(p.started("review")).toBe(1);
+  await p.sh("rm lib/bad; seq 99 > lib/table");
+  expect((await p.csa("check", ...PASSES)).stdout).toMatch(
+    /^APPROVE, .*receipt[^]*CLEAN by reviewer[^]*Next: git add -A/,
+  );
+});
+
+test("a hook that reformats leaves the files alone, and a commit made without it is not approved", async ({
+  project,
+}) => {
+  const p = await project({ hooks: { "pre-commit": "sed -i 's/ *$//' notes.txt && git add notes.txt" } });
+  await trustOwnKey(p, '[run]\ngate = ["true"]');
+  p.write("notes.txt", "untidy  \n");
+  expect(await p.json("check")).toMatchObject({
+    outcome: "approve",
+    notes: [expect.stringContaining("hooks rewrite notes.txt")],
+  });
+  expect(p.read("notes.txt")).toBe("untidy  \n");
+  await p.sh("git commit -qam Untidy --no-verify");
+  expect(await statuses(p, "base..")).toEqual(["changed"]);
+  expect((await p.json("check", "--commit", "HEAD")).outcome).toBe("reject hook_failed");
+  await p.sh("git commit -q --amend --no-edit");
+  expect(await statuses(p, "base..")).toEqual(["exact"]);
+});
+
+test("a range is judged as a whole, and a commit in it is covered only if it passes alone", async ({ project }) => {
+  const p = await project({ reviewer: "pass" });
+  await trustOwnKey(p, '[run]\ngate = ["test ! -e lib/leak"]');
+  p.write("../mended", MENDED);
+  await p.sh(`c() { git add -A; git commit -qm "$1"; }
+    seq 99 > lib/table; c Table; touch lib/leak; c Leak; rm lib/leak; c Hide; cp ../mended lib/double.sh; c Mend`);
+  const checked = await p.json("check", "--range", "base..HEAD", ...PASSES);
+  expect(checked).toMatchObject({ outcome: "approve", next: "csa push", children: { length: 4 } });
+  expect(checked.notes.join()).toContain(
+    `1 commit did not pass alone: ${await p.sh("git rev-parse --short=10 HEAD~2")} (check_failed`,
+  );
+  expect(p.started("review")).toBe(1);
+  expect(await statuses(p, "base..")).toEqual(["exact", "changed", "exact", "exact"]);
+  await p.sh("git branch each; git reset -q --soft base; git commit -qm Squash");
+  expect(await statuses(p, "base..", "--exact")).toEqual(["exact"]);
+  await p.json("decide", checked.session, "reject", "--reason", "Not yet");
+  expect(await statuses(p, "base..each")).toEqual(["withdrawn", "no_receipt", "withdrawn", "withdrawn"]);
+});
+
+test("a root commit can be checked, and a gate that was failing already is told apart", async ({ project }) => {
+  const p = await project({ reviewer: "pass" });
+  expect(await p.json("check", "--commit", "HEAD")).toMatchObject({
+    outcome: "approve",
+    commit: expect.any(String),
+    changes: { files: { length: 4 } },
+  });
+  p.configure({ ...p.config, run: { gate: ["sh verify.sh"] } });
+  await p.sh("echo eight >> notes.txt");
+  expect((await p.json("check")).outcome).toBe("escalate preexisting_failure");
+});
