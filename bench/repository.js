@@ -18,7 +18,7 @@ export async function createRepository(scratch, size) {
   await git("init", "--initial-branch=main");
   await git("config", "user.name", "Bench");
   await git("config", "user.email", "bench@example.com");
-  await owner({ input: firstCommit(files(size, passed)) })`git fast-import`;
+  await owner({ input: commit("refs/heads/main", files(size, passed)) })`git fast-import`;
   await git("reset", "--hard");
 
   return {
@@ -54,8 +54,8 @@ function files(size, passed) {
 }
 
 /** Imported objects are packed, as a clone's are. Loose ones would start a `git gc` in the middle of a timing. */
-function firstCommit(entries) {
+export function commit(ref, entries, from) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
-  const header = `commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\n${data("Start")}`;
+  const header = `commit ${ref}\ncommitter Bench <bench@example.com> 1700000000 +0000\n${data("Work")}${from ? `from ${from}\n` : ""}`;
   return header + entries.map(([name, text]) => `M 644 inline ${name}\n${data(text)}`).join("");
 }

@@ -9,6 +9,7 @@ import { createRepository } from "./repository.js";
 import { inboxRow, roleRow } from "./roles.js";
 import { csaRunner, runCsa, sandcastleRunner } from "./runners.js";
 import { createUser } from "./user.js";
+import { VERIFY_ROWS } from "./verify.js";
 
 const [SMALL, LARGE] = [100, 20_000];
 
@@ -18,6 +19,7 @@ export const ROWS = [
   { name: "large", rounds: 7, ...task({ files: LARGE, first: false }) },
   { name: "large-first", rounds: 3, ...task({ files: LARGE, first: true }) },
   ...BATCH_ROWS,
+  ...VERIFY_ROWS,
   { name: "role", rounds: 15, ...roleRow },
   { name: "inbox", rounds: 21, ...inboxRow },
   { name: "version", rounds: 21, ...command("--version", /^\d+\.\d+\.\d+/) },

@@ -9,12 +9,14 @@ import { packetSchema } from "../src/contracts/packet/toml.ts";
 import { receiptSchema } from "../src/contracts/receipt.ts";
 import { reportSchema } from "../src/contracts/report.ts";
 import { sessionJsonSchema } from "../src/contracts/session-json.ts";
+import { verificationSchema } from "../src/contracts/verification.ts";
 
 export const SCHEMAS = {
   report: reportSchema,
   config: configSchema,
   session: sessionJsonSchema,
   receipt: receiptSchema,
+  verification: verificationSchema,
   packet: packetSchema,
   batch: batchSchema,
 };

@@ -1,0 +1,13 @@
+name: Receipts
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      # OWNER is the account that holds your copy of csa-runner. Pin a commit in place of main.
+      - uses: OWNER/csa-runner@main
