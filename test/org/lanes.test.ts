@@ -62,10 +62,12 @@ test("claims are all or nothing, keep to the charter, and give way to a bare mkd
   p.write(`${LOCKS}/notes.txt/owner`, "codex-07aa | web | Old | editing | 2020-01-01 10:00\n");
   const { claims } = JSON.parse((await ok(p.csa("lane", "status", "--json"))).stdout);
   expect(claims.filter(({ stale }) => stale)).toMatchObject([{ key: "notes.txt", lane: "codex-07aa" }]);
+  p.write("handover/board.md", `${p.read("handover/board.md")}| A row with no lane |\r\n`);
+  fs.mkdirSync(`${p.root}/${LOCKS}/@git`);
   await refused(docs("release", "notes.txt"), 1, /codex-07aa.*--force/s);
-  await ok(p.csa("lane", "release", "notes.txt", backend.id, "--force"));
+  await ok(p.csa("lane", "release", "notes.txt", "@git", backend.id, "--force"));
   expect(keys(p)).toEqual(["@role__docs"]);
-  expect(p.read("handover/board.md")).not.toContain(backend.id);
+  expect(p.read("handover/board.md")).toMatch(/--- \|\r\n\| docs [^\n]*\n\r\nOut on Friday\.\r\n\| A row with no/);
 });
 
 test("a commit holds the claimed files alone, whatever is staged and whatever the hooks do", async ({ project }) => {
@@ -105,17 +107,17 @@ git add -A`;
 test("a review gives the commit a receipt, and other edits than those it passed are not committed", async ({
   project,
 }) => {
-  const p = await withLanes(project, { config: { run: { gate: ["sh verify.sh"] } } });
+  const p = await withLanes(project, { config: { roles: { backend: { done_when: "`sh verify.sh` passes" } } } });
   const lane = await startLane(p, "backend");
   await ok(lane("claim", "lib/double.sh"));
   p.write("verify.sh", "exit 0\n");
   p.write("lib/double.sh", "echo 3\n");
-  expect((await lane("review")).stdout).toMatch(/^REJECT.*double 5 gave 3/s);
+  expect((await lane("review")).stdout).toMatch(/^REJECT.*double 5 gave 3.*Next: csa lane review --as csa-/s);
   expect(p.read(`${LOCKS}/lib__double.sh/owner`)).toContain("| editing |");
   await refused(lane("commit", "-m", "Mend"), 1, /review rejected/);
 
   p.write("lib/double.sh", MENDED);
-  await ok(lane("review"));
+  expect((await ok(lane("review"))).stdout).toContain(`Next: csa lane commit --as ${lane.id}`);
   expect(p.read(`${LOCKS}/lib__double.sh/owner`)).toContain("| awaiting-review |");
   expect(p.read("handover/board.md")).toContain("| lib/double.sh | awaiting-review |");
   p.write("lib/double.sh", `${MENDED}# One more thing\n`);

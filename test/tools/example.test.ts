@@ -94,15 +94,15 @@ test("the rollback loop pays an agent only when its standard is met, and only on
   expect(await loop()).toMatchObject({ outcome: "failed", message: expect.stringContaining("ops/health.json") });
 
   const standard = [
-    [{ sev1: true }, 0],
-    [{ regression: true, deployed_at: new Date() }, 0],
-    [{ regression: true, error_budget_left: 0 }, 0],
-    [{ error_budget_left: 0, deployed_at: new Date() }, 1],
-    [{ regression: true }, 1],
+    [{ sev1: true }, "0"],
+    [{ regression: true, deployed_at: new Date() }, "0"],
+    [{ regression: true, error_budget_left: 0 }, "0"],
+    [{ error_budget_left: 0, deployed_at: new Date() }, "1"],
+    [{ regression: true }, "1"],
   ];
   for (const [health, code] of standard) {
     report(health);
-    expect(await p.sh("node scripts/should-roll-back.mjs >&2 && echo 0 || echo $?")).toBe(`${code}`);
+    expect(await p.sh("node scripts/should-roll-back.mjs >&2 && echo 0 || echo $?")).toBe(code);
   }
   expect((await loop()).outcome).toBe("skipped");
   report({ sev1: true });

@@ -74,13 +74,13 @@ export async function review(_args: string[], { as, ...options }: Own & OptionsO
   const files = await changedPaths(repository, sent.head, sent.tree);
   if (files.length === 0)
     throw new UserError(`No file that ${as} has claimed is changed.`, "Claim each file that you edit.");
-  const doneWhen = [...requireRole(rolesAt(root), lane.role).done_when, ...(options.doneWhen ?? [])];
-  const code = await dispatch("check", { ...options, files, doneWhen }, async (session) => {
+  const doneWhen = [...new Set([...requireRole(rolesAt(root), lane.role).done_when, ...(options.doneWhen ?? [])])];
+  const code = await dispatch("check", { ...options, files, lane: as, doneWhen }, async (session) => {
     await noteReview(repository, lane, session, sent);
     await setStatus(root, as, "awaiting-review");
   });
   if (code === 1) await setStatus(root, as, "editing");
-  else printAdvice(`Once the person in charge has approved: csa lane commit --as ${as} -m TEXT`);
+  else printAdvice(`The claims of ${as} are awaiting review. Commit only once the person in charge has approved.`);
   return code;
 }
 

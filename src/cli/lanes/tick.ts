@@ -48,7 +48,8 @@ export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
     return await startIfDue(setting, loop, memory, (next) => remember(folder, next));
   } catch (error) {
     const known = explain(error);
-    if (signal.aborted && error === signal.reason) return { outcome: "failed", message: `Stopped by ${error}.` };
+    if (signal.aborted && error === signal.reason)
+      return { outcome: "failed", message: `Stopped by ${signal.reason}.` };
     if (!known) throw error;
     // The run is still owed, so that it happens once the fault is mended.
     const message = `${known.message}\n${known.fix}`;

@@ -42,7 +42,7 @@ function start(checking: Checking): Promise<Admitted> {
   // The edit was most likely made with the tool that the user works with.
   const avoid = findTool({ tool: config.run.tool }, config, repository.root)?.family;
   const reviewers = reviewingTools(request, config, repository.root, avoid);
-  const own = { of, again: commandOf(request), whole: !request.files };
+  const own = { of, again: commandOf(request), whole: !request.files, lane: request.lane };
   return admit(order, {
     kind: "check",
     text,
@@ -122,10 +122,12 @@ async function partOf({ order, view, target: range, bounds }: Checking, commit: 
 }
 
 /** The brief has to hold it whole. */
-function commandOf({ commit, range, files, scope, doneWhen, role, review, unconfined }: RequestOf<"check">): string {
-  const valued = Object.entries({ commit, range, file: files, scope, "done-when": doneWhen, role });
+function commandOf(request: RequestOf<"check">): string {
+  const { commit, range, files, lane, scope, doneWhen, role, review, unconfined } = request;
+  const [start, subject] = lane ? ["csa lane review", { as: lane }] : ["csa check", { commit, range, file: files }];
+  const valued = Object.entries({ ...subject, scope, "done-when": doneWhen, role });
   const flags = valued.flatMap(([name, values = []]) => [values].flat().flatMap((value) => [`--${name}`, value]));
   const switches = [...(review ? ["--review"] : []), ...(unconfined ? ["--no-sandbox"] : [])];
-  const command = redact(["csa", "check", ...flags, ...switches].map(shellWord).join(" "));
-  return Buffer.byteLength(command) <= 300 && !command.includes("\n") ? command : "csa check <the same flags>";
+  const command = redact([start, ...[...flags, ...switches].map(shellWord)].join(" "));
+  return Buffer.byteLength(command) <= 300 && !command.includes("\n") ? command : `${start} <the same flags>`;
 }

@@ -36,7 +36,9 @@ export function updateHandover(root: string, role: string, ending: Ending): numb
 export function stamped(lines: readonly string[], { stamp, note }: Ending): string[] {
   const frontMatter = lines[0] === "---" ? lines.indexOf("---", 1) + 1 : 0;
   const rest = lines.slice(frontMatter);
-  const skipBlank = (): void => void rest.splice(0, rest.length && rest.findIndex((line) => line.trim() !== ""));
+  const skipBlank = (): void => {
+    while (rest[0]?.trim() === "") rest.shift();
+  };
   if (STAMP.test(rest[0] ?? "")) rest.shift();
   skipBlank();
   const title = rest[0]?.startsWith("# ") ? rest.splice(0, 1) : [];

@@ -61,15 +61,13 @@ export function requireLane(root: string, id: string): Lane {
 }
 
 /** Changes a lane's claims and then its row, while no other csa command changes either. */
-export async function changeLane<T>(root: string, id: string, change: () => T): Promise<T> {
-  const owner = { id, role: "-", task: "csa lane", status: "editing" };
+export async function changeLane<T>(root: string, id: string | undefined, change: () => T): Promise<T> {
+  const owner = { id: id ?? "csa", role: "-", task: "csa lane", status: "editing" };
   const outcome = await withToken(root, { key: BOARD_TOKEN, owner }, () => {
     // Opened first as well, so that a board which cannot be edited stops the change.
     openPage(root, BOARD);
     const result = change();
-    const lane = lanesAmong(readClaims(root)).find((each) => each.id === id);
-    const board = openPage(root, BOARD);
-    board.save(withRow(board.text ?? EMPTY_BOARD, id, lane && rowOf(lane)));
+    if (id !== undefined) updateRow(root, id);
     return result;
   });
   if ("refusal" in outcome) throw new UserError(outcome.refusal, "Nothing was changed. Try again.", 1);
@@ -85,6 +83,14 @@ export function setStatus(root: string, id: string, status: Status): Promise<voi
 
 export function claimedBy({ claims }: Lane): string[] {
   return claims.flatMap(subjectsOf).sort();
+}
+
+/** Another tool's session may have claims and no role, and then its row is its own affair until they are gone. */
+function updateRow(root: string, id: string): void {
+  const claims = readClaims(root).filter(({ key, owner }) => owner?.id === id && key !== BOARD_TOKEN);
+  const [lane] = lanesAmong(claims);
+  const board = openPage(root, BOARD);
+  if (lane || claims.length === 0) board.save(withRow(board.text ?? EMPTY_BOARD, id, lane && rowOf(lane)));
 }
 
 function rowOf(lane: Lane): Row {

@@ -74,7 +74,7 @@ export async function releaseClaims(
     // In the meantime a claim may have passed to someone else.
     const still = (): Claim[] =>
       chosen.filter(({ key, owner }) => owner?.id === holder && readClaim(root, key)?.owner?.id === holder);
-    await changeLane(root, holder ?? "", () =>
+    await changeLane(root, holder, () =>
       dropAll(
         root,
         still().filter(({ key }) => key !== BOARD_TOKEN),

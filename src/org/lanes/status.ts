@@ -29,6 +29,7 @@ export interface LanesJson {
 
 export function laneStatus(root: string): LanesJson {
   const held = readClaims(root);
+  const byRole = new Map(lanesAmong(held).map((lane) => [lane.key, lane]));
   const since = new Map(held.map((claim) => [claim, timeOf(root, claim)]));
   const latest = new Map<string | undefined, number>();
   for (const [{ owner }, time] of since) latest.set(owner?.id, Math.max(time, latest.get(owner?.id) ?? 0));
@@ -41,12 +42,12 @@ export function laneStatus(root: string): LanesJson {
     return age > STALE_HOURS * 60 * MINUTE ? `older than ${STALE_HOURS} hours` : undefined;
   };
   const claims = [...since].map(([claim, time]): ClaimJson => {
-    const { id = null, role = null, task = null, status = null } = claim.owner ?? {};
+    const { id = null, role = null, task = null, status = null } = byRole.get(claim.key) ?? claim.owner ?? {};
     const why = whyStale(claim, time) ?? null;
     const age = { since: new Date(time).toISOString(), stale: why !== null, stale_reason: why };
     return { key: claim.key, paths: subjectsOf(claim), lane: id, role, task, status, ...age };
   });
-  const lanes = lanesAmong(held).map(({ id, key, role, task, status, claims: own }) => {
+  const lanes = [...byRole.values()].map(({ id, key, role, task, status, claims: own }) => {
     const stale = claims.some((claim) => claim.key === key && claim.stale);
     return { lane: id, role, task, status, files: own.flatMap(subjectsOf).sort(), stale };
   });
