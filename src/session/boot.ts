@@ -59,11 +59,9 @@ export async function boot({ record, site }: Turn, { job, sessionDir, resumed }:
     },
   }).trim();
 
-  let pending = news.signals.length + news.documents.length > 0;
+  const { signals, documents } = news;
   const heard = (): void => {
-    if (!pending) return;
-    pending = false;
-    const { signals, documents } = news;
+    if (signals.length + documents.length === 0) return;
     record.append({ type: "shown", items: [...signals.map(({ id }) => id), ...documents.map((each) => each.path)] });
     for (const signal of signals) advance(office, signal, "read");
     markShown(office, role, documents);

@@ -9,12 +9,14 @@ const KIND = { approve: "done", reject: "failed", escalate: "blocked" } as const
 export function signalUpward(session: Session): void {
   const { id, title, task, ruling, messages } = session;
   if (!task.role?.superior || !ruling) return;
+  const told = brief(viewSession(session)).trim();
   sendSignal(task.role.office, {
     id: `${id}-${messages.length}`,
     kind: KIND[ruling.decision],
     to: task.role.superior,
     from: task.role.name,
     session: id,
-    text: `Task: ${title}\n${brief(viewSession(session)).trim()}`,
+    // Only its parent can follow a child up, and that may be over by the time that this is read.
+    text: `Task: ${title}\n${session.depth > 1 ? told.replace(/\nNext: .*$/, "") : told}`,
   });
 }

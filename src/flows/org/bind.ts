@@ -46,7 +46,7 @@ export function roleReadings(order: Order): Reading[] {
     patterns.length > 0 ? [{ section: "scope", as, text: patterns.join(", "), meaning }] : [];
   return [
     ...paths("allow", allow, `${who} may change nothing else`),
-    ...paths("forbid", forbid, `${who} may not change these`),
+    ...paths("forbid", forbid, `${who} may ${forbid.includes("**") ? "change no file" : "not change these"}`),
     ...(order.role.helper ? [] : conditionsOf(order, role).readings),
   ];
 }

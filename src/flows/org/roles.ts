@@ -1,3 +1,4 @@
+import { tryGit } from "../../system/git.ts";
 import path from "node:path";
 import type { RoleDetails, RoleJson } from "../../contracts/org-request.ts";
 import { dispatchTargets } from "../../org/authority.ts";
@@ -30,6 +31,8 @@ export async function describeRole(desk: Desk, name: string): Promise<RoleDetail
 /** In the caller's files as they are, which is where a session dispatched now would find them. */
 async function documentsOfEach({ repository, office, asker }: Desk, roles: Role[]): Promise<Document[][]> {
   if (roles.every(({ reads }) => reads.length === 0)) return [];
+  // Before the first commit no session can start, and so nothing is waiting for one.
+  if ((await tryGit(repository, ["rev-parse", "--verify", "HEAD"])).exitCode !== 0) return [];
   const tree = await withView(asker?.caller ?? userCaller(repository), (view) => view.tree);
   return Promise.all(roles.map((role) => documentsOf(repository, tree, office, role)));
 }
