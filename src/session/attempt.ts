@@ -96,11 +96,7 @@ export async function runAttempt(turn: Turn, assignment: Assignment): Promise<At
     return budget.left > 0;
   };
   const over = new AbortController();
-  const answer: Assignment["answer"] = (request) => {
-    booted.heard();
-    return assignment.answer(request);
-  };
-  const serving = serveRequests(channel, answer, over.signal);
+  const serving = serveRequests(channel, assignment.answer, over.signal);
   const { ending, model, denied, failure } = await runAgent(site, {
     tool,
     workspace,

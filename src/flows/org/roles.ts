@@ -1,4 +1,3 @@
-import { tryGit } from "../../system/git.ts";
 import path from "node:path";
 import type { RoleDetails, RoleJson } from "../../contracts/org-request.ts";
 import { dispatchTargets } from "../../org/authority.ts";
@@ -6,6 +5,7 @@ import { type Document, documentsOf } from "../../org/documents.ts";
 import { listRoles, type Role, reportsOf, requireRole, superiorOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
 import { countUnread } from "../../org/signals.ts";
+import { tryGit } from "../../system/git.ts";
 import { userCaller } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
 import type { Desk } from "./answer.ts";

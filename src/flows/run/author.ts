@@ -85,6 +85,7 @@ function prompt(session: Session, workspace: Workspace, contract: Contract, fail
     readOnly: task.readOnly,
     planning: session.kind === "plan",
     layer1: depth === 1,
+    manages: task.role?.ownScope !== undefined,
     delegates: depth < depthLimit(task.config) && !isLeaf(task),
     carried: hasChange(session),
     restarted: messages.followUps.length > 0 && hasChange(session),
