@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { BATCH_ROWS } from "./batch.js";
 import { CROWD_ROWS } from "./crowd.js";
+import { INTERFACE_ROWS } from "./interfaces.js";
 import { SANDCASTLE } from "./peers.js";
 import { createRepository } from "./repository.js";
 import { inboxRow, roleRow } from "./roles.js";
@@ -22,6 +23,7 @@ export const ROWS = [
   ...VERIFY_ROWS,
   { name: "role", rounds: 15, ...roleRow },
   { name: "inbox", rounds: 21, ...inboxRow },
+  ...INTERFACE_ROWS,
   { name: "version", rounds: 21, ...command("--version", /^\d+\.\d+\.\d+/) },
   { name: "result", rounds: 21, ...command("session result ID", /^APPROVE/) },
   { name: "wait", rounds: 21, ...command("session wait ID", /^APPROVE/) },
