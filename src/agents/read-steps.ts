@@ -84,7 +84,8 @@ export const codexSteps = reading(
 
 /** Codex names each command as a call of the user's shell. */
 function withoutShell(command: string): string {
-  return command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, "$2");
+  const [, quote, inner = command] = /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command) ?? [];
+  return quote === '"' ? inner.replace(/\\(["\\$`])/g, "$1") : inner;
 }
 
 const messageSchema = z.object({ message: text }).optional().catch(undefined);
@@ -127,10 +128,12 @@ const acpResultSchema = z.array(z.object({ content: z.object({ text }).catch({ t
 
 const acpUpdateSchema = z.discriminatedUnion("sessionUpdate", [
   z.object({ sessionUpdate: is("agent_message_chunk"), content: z.object({ text }) }),
-  z.object({ sessionUpdate: is("tool_call"), title: text, rawInput: subjectSchema }),
   z.object({
-    sessionUpdate: is("tool_call_update"),
-    status: z.enum(["completed", "failed"]),
+    sessionUpdate: z.enum(["tool_call", "tool_call_update"]),
+    toolCallId: text,
+    status: text,
+    title: text,
+    rawInput: subjectSchema,
     content: acpResultSchema,
   }),
 ]);
@@ -138,8 +141,13 @@ const acpUpdateSchema = z.discriminatedUnion("sessionUpdate", [
 /** Of the `update` in a notification of the Agent Client Protocol. */
 export const acpSteps = reading(acpUpdateSchema, (update): Step[] => {
   if (update.sessionUpdate === "agent_message_chunk") return [{ said: update.content.text, piece: true }];
-  if (update.sessionUpdate === "tool_call_update")
-    return [{ got: update.content.map(({ content }) => content.text).join("\n") }];
-  const { title, rawInput = "" } = update;
-  return [{ called: title, on: title.includes(rawInput) ? undefined : rawInput }];
+  const { sessionUpdate, toolCallId: id, status, title, rawInput = "", content } = update;
+  const over = status === "completed" || status === "failed";
+  // OpenCode announces a call by its tool's name alone, and says the rest in an update.
+  const tells =
+    sessionUpdate === "tool_call" ? status !== "pending" || rawInput || title.includes(" ") : rawInput && !over;
+  return [
+    ...(tells ? [{ called: title, on: title.includes(rawInput) ? undefined : rawInput, id }] : []),
+    ...(over ? [{ got: content.map((each) => each.content.text).join("\n") }] : []),
+  ];
 });

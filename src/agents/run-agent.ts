@@ -14,10 +14,10 @@ import type { Site } from "../workspace/site.ts";
 import { startDialogue } from "./acp/start.ts";
 import type { Call, News, ToolHome } from "./adapter.ts";
 import { Listener, type Listening } from "./listener.ts";
-import { transcriber } from "./steps.ts";
+import { type Transcribed, Transcript } from "./steps.ts";
 import type { Tool } from "./tools.ts";
 
-export interface AgentRun extends Listening {
+export interface AgentRun extends Listening, Transcribed {
   tool: Tool;
   workspace: Workspace;
   sessionDir: string;
@@ -29,8 +29,6 @@ export interface AgentRun extends Listening {
   /** What the conversation has used so far. */
   used?: Usage;
   log: Log;
-  /** Told each tool call, in a line that is redacted. */
-  onAction(action: string): void;
   /** US dollars left to spend. */
   budget?: number;
 }
@@ -52,10 +50,10 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   }
 
   const listener = new Listener(run, adapter !== undefined);
-  const transcript = new Log(transcriptOf(log.file));
-  const transcribe = transcriber(transcript, run.workspace.root, (action) => run.onAction(action));
+  const retold = new Log(transcriptOf(log.file));
+  const transcript = new Transcript(retold, run);
   const hear = ({ steps, ...news }: News): void => {
-    for (const step of steps ?? []) transcribe(step);
+    for (const step of steps ?? []) transcript.add(step);
     listener.hear(news);
   };
   // The last line of its output would be an event.
@@ -71,7 +69,7 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   };
   const stderr = (chunk: Buffer): void => {
     log.write(chunk);
-    transcript.write(chunk);
+    retold.write(chunk);
   };
   const signal = AbortSignal.any([site.signal, listener.stop.signal]);
   const { ending, code } = await launch.confinement

@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { acpSteps, claudeCodeSteps, codexSteps, geminiSteps, opencodeSteps } from "../../src/agents/read-steps.ts";
-import { transcriber } from "../../src/agents/steps.ts";
+import { Transcript } from "../../src/agents/steps.ts";
 import { Log } from "../../src/system/output.ts";
 import { homeWith } from "../adapters/support.ts";
 
@@ -13,8 +13,10 @@ vi.stubEnv("ACME_TOKEN", SECRET);
 function retell(steps) {
   const log = new Log(path.join(homeWith(), "log"));
   const actions = [];
-  steps.forEach(transcriber(log, "/ws", (action) => actions.push(action)));
-  log.close();
+  const run = { workspace: { root: "/ws" }, sessionDir: "/session", onAction: (action) => actions.push(action) };
+  const transcript = new Transcript(log, run);
+  for (const step of steps) transcript.add(step);
+  transcript.close();
   return { text: fs.readFileSync(log.file, "utf8"), actions };
 }
 
@@ -59,7 +61,8 @@ test.for([
     acpSteps,
     chunk("Look"),
     chunk("ing."),
-    { sessionUpdate: "tool_call", title: "Terminal", rawInput: { command: "ls src" } },
+    { sessionUpdate: "tool_call", status: "pending", title: "Terminal", rawInput: {} },
+    ...Array(2).fill({ sessionUpdate: "tool_call_update", title: "Terminal", rawInput: { command: "ls src" } }),
     { sessionUpdate: "tool_call_update", status: "completed", content: [{ content: { text: "a.js" } }] },
   ],
 ])("a call of %s reads like any other tool's", ([name, steps, ...events]) => {
