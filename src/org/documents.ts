@@ -4,7 +4,7 @@ import path from "node:path";
 import { nanoid } from "nanoid";
 import { digest } from "../system/digest.ts";
 import { readText } from "../system/files.ts";
-import { type Checkout, git } from "../system/git.ts";
+import { type Checkout, entries, git } from "../system/git.ts";
 import type { Role } from "./registry.ts";
 
 export interface Document {
@@ -22,7 +22,8 @@ export async function documentsOf(at: Checkout, tree: string, office: string, ro
   const listing = await git(at, ["ls-tree", "-r", "-l", "-z", "--full-tree", tree, "--", ...role.reads]);
   const shown = new Set(readText(shownFile(office, role))?.split("\n"));
   const today = datedFolder();
-  return [...`\0${listing}`.matchAll(/\x00100\d+ blob (\w+) +(\d+)\t([^\0]+)/g)]
+  return entries(listing)
+    .flatMap((entry) => [...entry.matchAll(/^100\d+ blob (\w+) +(\d+)\t(.+)/gs)])
     .map(([, blob = "", bytes, file = ""]) => ({ path: file, blob, bytes: Number(bytes) }))
     .filter((found) => found.bytes > 0 && !path.basename(found.path).startsWith("."))
     .map((found) => ({ found, age: ageOf(found.path, today) }))

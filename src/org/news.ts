@@ -20,7 +20,10 @@ const MAX_DOCUMENT_BYTES = 16 * 1024;
 
 /** `earlier` are the ids and paths that the session was shown in a conversation that it no longer has. */
 export async function gatherNews(site: Site, office: string, role: Role, earlier: string[] = []): Promise<News> {
-  const unread = signalsOf(office, role.name, ["unread"]);
+  // A backlog of finished work must not crowd out what needs an answer.
+  const unread = signalsOf(office, role.name, ["unread"]).sort(
+    (one, other) => Number(one.kind === "done") - Number(other.kind === "done"),
+  );
   const again = earlier.flatMap((id) => findSignal(office, id) ?? []).filter(({ state }) => state !== "unread");
   const signals = fitting([...unread, ...again], ({ text }) => Buffer.byteLength(text));
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { datedFolder } from "../../src/org/documents.ts";
+import { sendSignal } from "../../src/org/signals.ts";
 import { OPEN_TASK, test } from "../support/project.ts";
 import { TEAM, team } from "./team.ts";
 
@@ -81,4 +82,22 @@ test("files that no agent may be given are refused before one starts", async ({ 
       stderr: expect.stringContaining(refusal),
     });
   expect(p.started()).toBe(0);
+});
+
+test("what does not fit a boot stays unread, and the newest and most pressing come first", async ({ project }) => {
+  const old = Array.from({ length: 50 }, (_, index) => [
+    `comms/briefs/${datedFolder(new Date(Date.now() - 2e8))}/${index}.md`,
+    "Old",
+  ]);
+  const files = Object.fromEntries([...old, [`comms/briefs/${datedFolder()}/today.md`, "TODAY-TEXT"]]);
+  const p = await project(team({ backend: "finish" }, { roles, files }));
+  const { stdout } = await p.csa("signal", "send", "backend", "Hello");
+  const offices = path.join(p.home, ".local/state/csa-runner/offices");
+  const office = path.join(offices, fs.readdirSync(offices)[0]);
+  const send = (kind, text) => sendSignal(office, { kind, to: "backend", from: "lead", text });
+  for (let count = 0; count < 50; count++) send("done", "Finished");
+  send("blocked", "BLOCKED-TEXT");
+  await p.run(OPEN_TASK, "--role", "backend");
+  expect(p.prompt()).toMatch(new RegExp(`${stdout}.*BLOCKED-TEXT.*2 more are waiting.*TODAY-TEXT.*Also unread`, "s"));
+  expect((await states(p)).filter((state) => state !== "read")).toEqual([2, "unread"]);
 });
