@@ -7,7 +7,7 @@ import { mapStrings } from "../system/json.ts";
 import { conceal, redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { type EventOf, RECORD_VERSION } from "./events.ts";
-import { receiptFile, recordFile, resultFile, sessionPath } from "./paths.ts";
+import { recordFile, resultFile, sessionPath } from "./paths.ts";
 import { Recorder } from "./record.ts";
 
 /** No vowels, so that an id never spells a word. */
@@ -28,9 +28,7 @@ export function recordDispatch(
   const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch, task } as const;
   if (!record) return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title }, dispatched);
   // The earlier result must not be taken for this one's.
-  record.append(dispatched, () => {
-    for (const file of [resultFile(id), receiptFile(id)]) fs.rmSync(file, { force: true });
-  });
+  record.append(dispatched, () => fs.rmSync(resultFile(id), { force: true }));
   return record;
 }
 

@@ -17,7 +17,7 @@ import type { Site } from "../workspace/site.ts";
 import { Budget } from "./budget.ts";
 import type { Decided } from "./events.ts";
 import { Live } from "./live.ts";
-import { SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
+import { receiptFile, SESSION_LOCK, sessionPath, wishFile } from "./paths.ts";
 import { writeReceipt } from "./receipt.ts";
 import { type Recorder, readSession } from "./record.ts";
 import { writeResult } from "./result.ts";
@@ -75,6 +75,8 @@ export async function takeTurn(
   body: (turn: Turn) => Promise<Decided>,
 ): Promise<void> {
   const { id, task } = record.session;
+  // The receipt of an earlier turn must not be taken for that of this one's landing.
+  fs.rmSync(receiptFile(id), { force: true });
   if (!setting.sandbox.endsDescendants) tieLifeline();
   const stop = new AbortController();
   const signal = AbortSignal.any([setting.signal, stop.signal]);
