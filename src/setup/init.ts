@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { findTool, toolNames } from "../agents/tools.ts";
-import { readConfig } from "../contracts/read-config.ts";
+import { readUserConfig } from "../contracts/read-config.ts";
 import { publicKey } from "../flows/key.ts";
 import { keyFile } from "../receipt/key.ts";
 import { messageOf, UserError } from "../system/errors.ts";
@@ -19,7 +19,7 @@ export interface InitOptions {
   dryRun?: boolean;
 }
 
-export interface Initialized {
+interface Initialized {
   /** `kept` is a file that was there already, and `text` is what is proposed for it. */
   files: { path: string; outcome: "written" | "kept" | "proposed"; text: string }[];
   notes: string[];
@@ -29,7 +29,7 @@ const WORKFLOW = ".github/workflows/csa.yml";
 
 export async function init(folder: string, { ci, dryRun }: InitOptions): Promise<Initialized> {
   const { root } = await openRepository(folder);
-  const config = readConfig(root);
+  const config = readUserConfig();
   const proposal = proposeConfig({
     tests: findTestCommands(root),
     setup: findProjects(root, "").map(installCommand),

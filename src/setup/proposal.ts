@@ -1,3 +1,5 @@
+import { oneLine } from "../system/text.ts";
+
 export interface Found {
   tests: string[];
   /** The install commands that the lockfiles imply. */
@@ -26,8 +28,8 @@ ${gate}
 
 ${install}
 
-# The agent that does the work: by default the first that is installed. Found here: ${agents.join(", ") || "none"}.
-# tool = "${agents[0] ?? "claude-code"}"
+# The agent that does the work: by default the first that is installed. Found here: ${oneLine(agents.join(", ")) || "none"}.
+# tool = ${JSON.stringify(agents[0] ?? "claude-code")}
 
 [review]
 # Paths that always get a reviewer, beside auth, secrets, CI and migrations.

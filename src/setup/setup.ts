@@ -22,7 +22,7 @@ export interface SetupOptions {
   strict?: boolean;
 }
 
-export interface SetUp {
+interface SetUp {
   tool: string;
   dry_run: boolean;
   /** None if all was in place. */
@@ -74,7 +74,7 @@ function planInstall(client: Client, strict = false): { steps: Step[]; notes: st
     notes: [
       ...(client.note ? [client.note] : []),
       strict
-        ? `Start the manager with: claude --agent ${MANAGER_SKILL} --allowedTools mcp__${SERVER}`
+        ? `Start the manager with: claude --agent ${MANAGER_SKILL}`
         : `Start \`${client.adapter.program}\` in a repository, and ask it to delegate a task with csa.`,
     ],
   };

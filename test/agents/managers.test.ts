@@ -121,11 +121,8 @@ describe.each([
       succeeds(call("run", { prompt: "Go deeper" }), "touch other.txt"),
     );
 
-    const session = await user.run(
-      "approve",
-      RUN.prompt,
-      ...["--done-when", CHECK, "--scope", "greeting.txt", "--tool", "codex", ...flags],
-    );
+    const bounds = ["--done-when", CHECK, "--scope", "greeting.txt", "--tool", "codex"];
+    const session = await user.run("approve", RUN.prompt, ...bounds, ...flags);
 
     const [layer1, layer2] = user.models.codex.turns;
     expect(layer1.outputs[0]).toContain("outside your workspace");

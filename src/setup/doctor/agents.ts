@@ -38,7 +38,13 @@ async function checkAgent(name: string, config: Config, root: string, needed: bo
     return [problem(name, "No model is chosen", `Set model = "PROVIDER/MODEL" under [tools.${name}].`)];
   const loggedIn = await isLoggedIn(tool);
   if (loggedIn === false)
-    return [problem(name, "Not logged in", tool.adapter?.loginAdvice ?? `Set ${tool.env.join(" or ")}.`)];
+    return [
+      problem(
+        name,
+        "Not logged in",
+        tool.adapter?.loginAdvice ?? `Set ${tool.env.map((entry) => entry.split("=")[0]).join(" or ")}.`,
+      ),
+    ];
   return [ok(name, `${loggedIn ? "Has a login" : "Installed; its login cannot be checked"} (family ${tool.family})`)];
 }
 

@@ -11,11 +11,13 @@ import { oneLine } from "../../system/text.ts";
 import { openRepository, type Repository, requireIdentity } from "../../workspace/repository.ts";
 import { checkAgents } from "./agents.ts";
 import { type Finding, ok, refusal } from "./finding.ts";
-import { checkDisk, checkGit, checkSandbox } from "./machine.ts";
+import { checkDisk, checkGit, checkKey, checkSandbox } from "./machine.ts";
 import { checkManagers } from "./managers.ts";
 import { checkGate, checkHooks, checkSetup } from "./repository.ts";
 
-export interface Diagnosis {
+type Findings = Finding | Finding[];
+
+interface Diagnosis {
   /** False if anything failed. */
   ok: boolean;
   checks: Finding[];
@@ -48,12 +50,21 @@ export async function doctor(folder: string): Promise<Diagnosis> {
   }
 
   const rest = await Promise.all([
-    repository ? checkHooks(repository) : [],
-    checkSandbox(config).catch((error) => refusal("sandbox", error)),
-    checkAgents(config, root).catch((error) => refusal("agents", error)),
-    checkManagers(),
-    checkDisk().catch((error) => refusal("disk", error)),
+    tried("hooks", () => (repository ? checkHooks(repository) : [])),
+    tried("sandbox", () => checkSandbox(config)),
+    tried("agents", () => checkAgents(config, root)),
+    tried("manager", checkManagers),
+    tried("key", () => checkKey(config)),
+    tried("disk", checkDisk),
   ]);
   const checks = mapStrings([...findings, ...rest.flat()], (text) => oneLine(redact(text)));
   return { ok: checks.every(({ status }) => status !== "fail"), checks };
+}
+
+async function tried(check: string, look: () => Findings | Promise<Findings>): Promise<Findings> {
+  try {
+    return await look();
+  } catch (error) {
+    return refusal(check, error);
+  }
 }

@@ -18,9 +18,9 @@ export function fail(check: string, detail: string, fix: string): Finding {
   return { check, status: "fail", detail, fix };
 }
 
-/** A refusal that a dispatch would meet, in the same words. A parser's later lines quote the file, and are left out. */
+/** A refusal that a dispatch would meet, in the same words but for what they quote of a file, which may be a key. */
 export function refusal(check: string, error: unknown): Finding {
   const known = explain(error);
   if (!known) throw error;
-  return fail(check, known.message.replace(/:?\n.*/s, ""), known.fix);
+  return fail(check, known.message.replace(/ \(found ".*?"\)|:?\n.*/gs, ""), known.fix);
 }
