@@ -53,3 +53,8 @@ export async function serve(whenWarm: () => void): Promise<void> {
   }
   process.stdout.write(`${JSON.stringify(await reply(() => answer(request)))}\n`);
 }
+
+/** A worker is a supervisor too, in the process of `csa worker`. */
+export function loadWorker(): Promise<typeof import("./flows/cluster/worker.ts")> {
+  return import("./flows/cluster/worker.ts");
+}

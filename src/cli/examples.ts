@@ -11,7 +11,8 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   "csa plan": ["csa plan \"Add CSV import\" --done-when '`npm test` passes'"],
   "csa implement": ["csa implement k7tq --land"],
-  "csa batch": ["csa batch tasks.toml --land", "csa batch TODO.md --dry-run"],
+  "csa batch": ["csa batch tasks.toml --land", "csa batch TODO.md --dry-run", "csa batch tasks.toml --cluster"],
+  "csa worker": ["csa worker --remote git@git.example.com:team/shop.git"],
   "csa review": [
     "csa review k7tq",
     "csa review --branch main --reviewers 2 --mode security",

@@ -22,6 +22,7 @@ import { addSession } from "./session.ts";
 import { addSettle } from "./settle.ts";
 import { addSignal } from "./signal.ts";
 import { addWatch } from "./watch.ts";
+import { addWorker } from "./worker.ts";
 
 const EXIT_CODES = `
 Exit codes:
@@ -48,6 +49,7 @@ async function main(): Promise<void> {
   for (const add of [
     addRun,
     addPlans,
+    addWorker,
     addReview,
     addDebate,
     addSession,

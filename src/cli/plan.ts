@@ -3,6 +3,7 @@ import { readBatchFile } from "../client/packet-file.ts";
 import { UserError } from "../system/errors.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, promptOf, withWorkFlags } from "./dispatch.ts";
+import { nonEmpty } from "./options.ts";
 import type { ExitCode } from "./print.ts";
 
 interface Prompted {
@@ -24,7 +25,7 @@ export function addPlans(program: Command, act: Act): void {
     .argument("[prompt]", "what else the employee should know")
     .option("--prompt-file <file>", "read that from a file, or from stdin with -")
     .option("--land", "bring the change into this checkout if it is approved");
-  withWorkFlags(implementing).action(act(implement));
+  withWorkFlags(withClusterFlags(implementing)).action(act(implement));
 
   const batching = program
     .command("batch")
@@ -33,7 +34,14 @@ export function addPlans(program: Command, act: Act): void {
     .option("--land", "bring what is approved into this checkout")
     .option("--read-only", "no task may change a file")
     .option("--fresh", "run every task, also those that an earlier run of this file got approved");
-  withWorkFlags(batching).action(act(batch));
+  withWorkFlags(withClusterFlags(batching)).action(act(batch));
+}
+
+function withClusterFlags(command: Command): Command {
+  return command
+    .option("--cluster", "run the tasks on workers, through Temporal")
+    .option("--remote <name>", "the git remote that the workers share, or its URL (default: origin)", nonEmpty)
+    .option("--queue <name>", "the workers' task queue (default: csa)", nonEmpty);
 }
 
 async function plan([goal]: string[], { promptFile: file, ...flags }: OptionsOf<"plan"> & Prompted): Promise<ExitCode> {

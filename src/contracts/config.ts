@@ -78,6 +78,18 @@ export const configSchema = z
     roles: z.record(z.string(), roleSchema).default({}),
     loops: z.record(z.string(), loopSchema).default({}),
     signals: signalsSchema.prefault({}),
+    cluster: z
+      .strictObject({
+        remote: word.default("origin").describe("The git remote that the workers share: a name or a URL"),
+        queue: word.default("csa"),
+        lost_after: z
+          .number()
+          .min(2)
+          .max(3600)
+          .default(60)
+          .describe("Seconds of silence after which a worker's task goes to another"),
+      })
+      .prefault({}),
     sandbox: sandboxSchema.prefault({}).describe("In the user's config only"),
     receipt: z
       .strictObject({ key: absolute.optional().describe("The signing key's PEM file") })

@@ -26,6 +26,7 @@ export const REASON_CODES = [
   "interrupted",
   "unsaved_edit",
   "land_conflict",
+  "untrusted_result",
   "head_moved",
   "pr_blocked",
   "manager_decision",

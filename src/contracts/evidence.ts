@@ -28,6 +28,8 @@ export interface Layer {
   approved: string;
   parent: Tip;
   evidence: Evidence;
+  /** The envelope of the worker that checked it. */
+  receipt?: string;
 }
 
 /** A workspace as an attempt left it. */

@@ -54,6 +54,8 @@ export interface Start {
   baseTree: string;
   /** The base of the Layer 1 session: the newest files that no agent of this task has touched. */
   origin: string;
+  /** Set on a worker, whose user has not chosen these files. No setup gets that user's credentials. */
+  foreign?: boolean;
   /** Files in which the work so far clashed with a newer base, and so began with conflict markers. */
   conflicts: string[];
 }

@@ -28,7 +28,9 @@ export interface Admission {
   kind: Kind;
   /** The session to take up again. */
   session?: string;
-  /** In place of that: what the session is about. The one that was last admitted with this key is taken up again. */
+  /** The id that a new one is to have. */
+  newId?: string;
+  /** In place of `session`: what the session is about. The one that was last admitted with this key is taken up again. */
   key?: unknown;
   /** The packet, question or file, as the record keeps it. */
   text: string;
@@ -70,7 +72,7 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
   const terms = bindRole(order, kind, admission.terms);
   const sandbox = await findSandbox(terms.config.sandbox.enabled);
   const known = admission.session ?? (key === undefined ? undefined : keptSession(key)?.id);
-  const id = known ?? newId();
+  const id = known ?? admission.newId ?? newId();
   const { gate, setup, copy, check_network } = terms.config.run;
   const standards = [gate, setup, copy, check_network, terms.config.review];
   const asked = [

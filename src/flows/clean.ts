@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { Remote } from "../cluster/remote.ts";
 import type { Cleaned } from "../contracts/request.ts";
 import { forgetRemovedSessions } from "../session/kept.ts";
 import { dropIndex } from "../session/listing.ts";
@@ -47,15 +48,21 @@ function holdsWork(session: Session): boolean {
   if (reservedSlot(session)) return true;
   // An unfinished batch is what remembers which of its tasks need not be paid for again.
   if (session.batch?.tasks.some(({ decision }) => decision !== "approve")) return true;
+  // A worker's session has gone back to its caller.
+  if (session.task.start.foreign && session.posted) return false;
   if (isOpinion(session) || session.kind === "check") return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }
 
 /** False if git objects: when in doubt, everything stays. */
-async function forgetRefs({ id, root }: Session): Promise<boolean> {
+async function forgetRefs({ id, root, batch }: Session): Promise<boolean> {
   if (!fs.existsSync(root)) return true;
-  return forget({ root }, id).then(
-    () => true,
-    () => false,
-  );
+  try {
+    for (const url of new Set(batch?.submissions?.map((cluster) => cluster.url)))
+      await new Remote({ root }, url, id).clear();
+    await forget({ root }, id);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -5,18 +5,17 @@ import { escalate } from "../contracts/decision.ts";
 import type { Decided } from "../session/events.ts";
 import { RECOVERY_LOCK, recordFile, SESSION_LOCK } from "../session/paths.ts";
 import { Recorder } from "../session/record.ts";
-import { close, turnOf } from "../session/turn.ts";
+import { close, takeTurn, turnOf } from "../session/turn.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
-import { abandonedLocks, tryLock, withLock } from "../system/lock.ts";
-import { findSandbox } from "../system/sandbox/find.ts";
+import { ownIdentity } from "../system/identity.ts";
+import { abandonedLocks, type Release, tryLock, withLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { hasMoved, withView } from "../workspace/move.ts";
-import { reopenRepository } from "../workspace/repository.ts";
 import { markTasksLanded } from "./land/series.ts";
 import { rescue } from "./save.ts";
-import { shutdown } from "./supervise.ts";
+import { settingOf, supervise } from "./supervise.ts";
 
 /** `also` names a session that is not done, should its lock have been lost. */
 export async function recover(also?: string): Promise<null> {
@@ -32,7 +31,9 @@ async function recoverAll(also: string | undefined): Promise<void> {
   await Promise.all(taken.map(({ id }) => sweep(`${id}/`)));
   for (const { id, release } of taken) {
     try {
-      if (fs.existsSync(recordFile(id))) await recoverSession(new Recorder(id));
+      const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
+      if (record && release && (await followAgain(record, release))) continue;
+      if (record) await recoverSession(record);
     } catch (error) {
       // A record that cannot be read must not stand in the way of every other command.
       if (!(error instanceof UserError)) throw error;
@@ -41,23 +42,38 @@ async function recoverAll(also: string | undefined): Promise<void> {
   }
 }
 
+/** A batch on a cluster has gone on without its supervisor, and only needs another. */
+async function followAgain(record: Recorder, release: Release): Promise<boolean> {
+  const { session } = record;
+  if (session.state === "done" || !session.batch?.awaited) return false;
+  try {
+    const { canFollow, follow } = await import("./cluster/follow.ts");
+    if (!canFollow(session.batch)) throw new UserError("These Temporal settings are for another server.", "");
+    const setting = await settingOf(session);
+    record.append({ type: "resumed", supervisor: ownIdentity(), purpose: "work" });
+    void supervise(takeTurn(record, setting, follow), [release]);
+    return true;
+  } catch (error) {
+    const note = `The cluster goes on with the batch, and running it again takes it up. ${messageOf(error)}`;
+    record.append({ type: "noted", note });
+    return false;
+  }
+}
+
 async function recoverSession(record: Recorder): Promise<void> {
   if (record.session.state === "done") return;
   let work = "Its work so far is kept.";
   try {
     const { session } = record;
-    const [repository, sandbox] = await Promise.all([
-      reopenRepository(session),
-      findSandbox(session.task.config.sandbox.enabled),
-    ]);
-    await rescue(turnOf(record, { repository, sandbox, signal: shutdown.signal }));
+    const setting = await settingOf(session);
+    await rescue(turnOf(record, setting));
     const { move, work: approved } = session;
     if (
       move &&
       approved &&
       !session.landed &&
       session.depth === 1 &&
-      (await withView(userCaller(repository), (view) => hasMoved(view, move)))
+      (await withView(userCaller(setting.repository), (view) => hasMoved(view, move)))
     ) {
       record.append({ type: "landed", as: move.commit ? "commit" : "edits", commit: move.commit ?? approved.commit });
     }

@@ -13,18 +13,16 @@ import { awaitsLanding, hasChange, type Session } from "../session/session.ts";
 import { claim, close, type Turn, takeTurn } from "../session/turn.ts";
 import { UserError } from "../system/errors.ts";
 import { ownIdentity } from "../system/identity.ts";
-import { findSandbox } from "../system/sandbox/find.ts";
 import { redact } from "../system/secrets.ts";
 import { oneLine } from "../system/text.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { reservedSlot, unreserve } from "../workspace/pool.ts";
-import { reopenRepository } from "../workspace/repository.ts";
 import { approveBatch } from "./batch/settle.ts";
 import { recordEvidence, subjectOf } from "./evidence.ts";
 import { landApproved } from "./land/land.ts";
 import { nothingToLand, settleOpinion } from "./review/settle.ts";
 import { rescue } from "./save.ts";
-import { shutdown, supervise } from "./supervise.ts";
+import { settingOf, supervise } from "./supervise.ts";
 
 type Body = (turn: Turn) => Promise<Decided>;
 
@@ -111,12 +109,9 @@ async function resume(
     const record = new Recorder(id);
     const body = plan(record);
     if (body) {
-      const [repository, sandbox] = await Promise.all([
-        reopenRepository(record.session),
-        findSandbox(record.session.task.config.sandbox.enabled),
-      ]);
+      const setting = await settingOf(record.session);
       record.append({ type: "resumed", supervisor: ownIdentity(), purpose });
-      void supervise(takeTurn(record, { repository, sandbox, signal: shutdown.signal }, body), [release]);
+      void supervise(takeTurn(record, setting, body), [release]);
     } else release();
     return { session: id, joined: false, notes: [] };
   } catch (error) {

@@ -13,7 +13,7 @@ export interface Beginning {
 }
 
 /** The files to start from: the caller's, or the top of a batch's stack. */
-export interface Seen extends Pick<View, "head" | "branch" | "tree"> {
+export interface Seen extends Pick<View, "head" | "branch" | "tree">, Pick<Start, "foreign"> {
   commit(): Promise<string>;
 }
 
@@ -35,10 +35,10 @@ export async function begin(
     if (onlyInWorkspace || (pending && (unmoved || start.branch !== seen.branch))) return { start, carried: pending };
   }
 
-  const { head, branch, tree } = seen;
+  const { head, branch, tree, foreign } = seen;
   const base = await seen.commit();
   await keep(repository, id, "base", base);
-  const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [] };
+  const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [], foreign };
   if (!earlier || !pending) return { start };
 
   const merged = await replay(repository, { base: earlier.task.start.base, commit: pending.commit }, tree);

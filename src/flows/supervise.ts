@@ -1,5 +1,9 @@
 import { EventEmitter } from "node:events";
+import type { Session } from "../session/session.ts";
+import type { Setting } from "../session/turn.ts";
 import type { Release } from "../system/lock.ts";
+import { findSandbox } from "../system/sandbox/find.ts";
+import { reopenRepository } from "../workspace/repository.ts";
 
 /** Aborted, with a `Reason`, when this process is asked to stop. */
 export const shutdown = new AbortController();
@@ -20,4 +24,13 @@ export function supervise(turn: Promise<void>, locks: readonly Release[]): Promi
         throw error;
       }),
   );
+}
+
+/** For taking up a session again, under the settings of its last dispatch. */
+export async function settingOf(session: Session): Promise<Setting> {
+  const [repository, sandbox] = await Promise.all([
+    reopenRepository(session),
+    findSandbox(session.task.config.sandbox.enabled),
+  ]);
+  return { repository, sandbox, signal: shutdown.signal };
 }

@@ -1,6 +1,7 @@
 // What a batch's record holds beyond that of any session.
 import type { Decision, Reason } from "../contracts/decision.ts";
-import type { Layer } from "../contracts/evidence.ts";
+import type { Layer, Tip } from "../contracts/evidence.ts";
+import type { Start } from "../contracts/task.ts";
 
 export interface TaskState {
   name: string;
@@ -23,19 +24,35 @@ export interface Batch {
   stack: Layer[];
   /** The session of each task, by its key, in this run or an earlier one. */
   sessions: Record<string, string>;
+  /** Every run that went to a cluster, and whether the last of them is this one and has not come back. */
+  submissions?: Cluster[];
+  awaited?: boolean;
+}
+
+export interface Cluster {
+  address: string;
+  namespace: string;
+  workflowId: string;
+  /** The git remote's. */
+  url: string;
 }
 
 export type BatchEvent =
   /** A run of the batch begins, with what it keeps of the one before. */
   | ({ type: "tasks_listed" } & Batch)
+  | { type: "submitted"; cluster: Cluster }
+  | { type: "returned" }
   | { type: "task_started"; name: string; session: string }
   | { type: "task_ended"; name: string; decision: Decision | null; reason?: Reason; layer?: Layer };
 
 export function batchAfter(batch: Batch | undefined, event: BatchEvent): Batch | undefined {
   if (event.type === "tasks_listed") {
     const { again, tasks, stack, sessions } = event;
-    return { again, tasks, stack, sessions };
+    return { again, tasks, stack, sessions, submissions: batch?.submissions };
   }
+  if (event.type === "submitted")
+    return batch && { ...batch, submissions: [...(batch.submissions ?? []), event.cluster], awaited: true };
+  if (event.type === "returned") return batch && { ...batch, awaited: false };
   const index = batch?.tasks.findIndex(({ name }) => name === event.name) ?? -1;
   const task = batch?.tasks[index];
   if (!batch || !task) return batch;
@@ -47,4 +64,13 @@ export function batchAfter(batch: Batch | undefined, event: BatchEvent): Batch |
   const { decision, reason, layer } = event;
   const tasks = batch.tasks.with(index, { ...task, decision, reason });
   return { ...batch, tasks, stack: layer ? [...batch.stack, layer] : batch.stack };
+}
+
+export function topOf({ stack }: Batch, { base, baseTree }: Start): Tip {
+  const { commit, tree } = stack.at(-1)?.evidence.work ?? { commit: base, tree: baseTree };
+  return { commit, tree };
+}
+
+export function awaitedCluster(batch: Batch | undefined): Cluster | undefined {
+  return batch?.awaited ? batch.submissions?.at(-1) : undefined;
 }

@@ -10,6 +10,7 @@ import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import type { AgentEvent } from "./agent-runs.ts";
 import type { BatchEvent } from "./batch.ts";
+import type { CarryEvent } from "./carried.ts";
 import type { OpinionEvent } from "./opinion.ts";
 
 /** Raised when an older release would misread a record. */
@@ -38,8 +39,8 @@ export type Event =
       file: string;
       carried?: Work;
     }
-  /** A supervisor took up a finished session to settle or land it. */
-  | { type: "resumed"; supervisor: Identity; purpose: "decide" | "land" }
+  /** A supervisor took up a finished session to settle or land it, or a batch that is still out on a cluster. */
+  | { type: "resumed"; supervisor: Identity; purpose: "work" | "decide" | "land" }
   | { type: "attempt_started"; choice: Choice; slot: string }
   /** The author's tool named its conversation, or has forgotten it. */
   | { type: "conversation"; id: string | null }
@@ -64,6 +65,7 @@ export type Event =
   | { type: "adopted"; child: string; criteria: string[]; review: boolean }
   | AgentEvent
   | BatchEvent
+  | CarryEvent
   /** What a planner has left: how many tasks, and the commands that would check them. */
   | { type: "planned"; tasks: number; commands: string[] }
   | OpinionEvent

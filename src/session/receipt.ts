@@ -90,9 +90,10 @@ export function writeReceipt(record: Recorder, ruling: Decided): boolean {
 export async function storeApprovals(
   repository: Repository,
   approved: readonly Attested[],
+  signedElsewhere: readonly Signed[] = [],
 ): Promise<string | undefined> {
   try {
-    const signed: Signed[] = [];
+    const signed = [...signedElsewhere];
     for (const { session, baseTree, evidence } of approved) {
       if (!session.approval || !evidence || session.depth > 1) continue;
       const { work } = evidence;

@@ -22,6 +22,11 @@ export function readSession(id: string): Session {
   return fold(id, readEvents(id));
 }
 
+/** Undefined if there is no such session, as after `csa session clean`. */
+export function findSession(id: string): Session | undefined {
+  return fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
+}
+
 /** Gives the session as it is at each call, reading only the lines that are new. */
 export function followSession(id: string): () => Session {
   let session: Session | undefined;

@@ -12,6 +12,7 @@ import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
 import { type Batch, batchAfter } from "./batch.ts";
+import { carryEffect, type Posted } from "./carried.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
 import { type Opinion, opinionEffect } from "./opinion.ts";
 
@@ -49,6 +50,7 @@ export interface Session
   setAside: string[];
   children: string[];
   batch?: Batch;
+  posted?: Posted;
   /** Stays when the plan is implemented. */
   plan?: Pick<EventOf<"planned">, "tasks" | "commands">;
   /** Of a manager: what its children made, and the files of its last snapshot that it changed itself. */
@@ -225,9 +227,14 @@ function effect(session: Session, event: Recorded): Partial<Session> {
     case "shown":
       return { shown: [...new Set([...(session.shown ?? []), ...event.items])] };
     case "tasks_listed":
+    case "submitted":
+    case "returned":
     case "task_started":
     case "task_ended":
       return { state: "running", batch: batchAfter(session.batch, event) };
+    case "imported":
+    case "exported":
+      return carryEffect(event);
     case "planned":
       return { plan: { tasks: event.tasks, commands: event.commands } };
     case "pull_request":

@@ -3,10 +3,10 @@ import type { Site } from "../workspace/site.ts";
 
 /** A session's claim on one of the `jobs` places for agents, which all of the user's supervisors share. */
 export class AgentSlot {
-  readonly #site: Site;
+  readonly #site: Pick<Site, "config" | "signal">;
   #release: Release | undefined;
 
-  constructor(site: Site) {
+  constructor(site: Pick<Site, "config" | "signal">) {
     this.#site = site;
   }
 

@@ -60,6 +60,15 @@ export async function claim(id: string, busyExit: 1 | 2 = 2): Promise<Release> {
   return release;
 }
 
+export async function withClaim<T>(id: string, action: () => T | Promise<T>): Promise<T> {
+  const release = await claim(id, 1);
+  try {
+    return await action();
+  } finally {
+    release();
+  }
+}
+
 /** A review of a session holds its lock, with its own id as the note, so that nothing acts ahead of the verdict. */
 export function requireNoReview(id: string, busyExit: 1 | 2 = 2): void {
   const review = lockNote(SESSION_LOCK + id);

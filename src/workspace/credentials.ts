@@ -15,7 +15,7 @@ const IN_HOME =
   .local/share/keyrings .1password .colima .orbstack .fly .pulumi/credentials.json .boto .s3cfg`.split(/\s+/);
 
 const IN_CONFIG =
-  `gh hub glab-cli github-copilot git/credentials gcloud doctl op rclone sops containers/auth.json composer/auth.json`.split(
+  `gh hub glab-cli github-copilot git/credentials gcloud temporalio doctl op rclone sops containers/auth.json composer/auth.json`.split(
     " ",
   );
 

@@ -22,7 +22,7 @@ export async function prepare(site: Site, workspace: Workspace, layout: Layout):
   await placeFiles(site, workspace, layout);
   const setup = await planSetup(site, workspace);
   let stale = isStale(workspace, setup);
-  if (stale && layout.files !== origin) {
+  if (stale && layout.files !== origin && !site.start.foreign) {
     // Private dependencies need the user's credentials, which only the caller's own files may have.
     await prepare(site, workspace, { files: origin, head: origin });
     await placeFiles(site, workspace, layout);
@@ -66,7 +66,7 @@ async function runSetup(
 ): Promise<string | undefined> {
   if (commands.length === 0) return undefined;
   if (commands.some((command) => setup.install.includes(command))) await outdateBuiltWheels(workspace, setup);
-  const credentials = layout.files === site.start.origin;
+  const credentials = layout.files === site.start.origin && !site.start.foreign;
   for (const command of commands) {
     const { failure } = await runShell(site, workspace, {
       name: "setup",

@@ -3,71 +3,59 @@
 import { readBatch } from "../../contracts/batch/read.ts";
 import { MAX_SECONDS } from "../../contracts/limits.ts";
 import type { Admitted, Preview } from "../../contracts/request.ts";
-import { drive } from "../../graph/drive.ts";
 import type { Batch } from "../../session/batch.ts";
-import type { Decided } from "../../session/events.ts";
 import { isDiscarded } from "../../session/session.ts";
-import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
 import { shellWord } from "../../system/text.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
-import { Host } from "../host.ts";
 import { type OrderOf, packetOf } from "../order.ts";
 import { requireBatchStarter } from "../org/appoint.ts";
-import { begin, seenIn } from "../start.ts";
-import { conclude } from "./conclude.ts";
-import { localCrew } from "./crew.ts";
+import { begin } from "../start.ts";
 import { openingState } from "./earlier.ts";
 import { previewBatch } from "./preview.ts";
-import { type Planned, type ReadTask, readTasks, termsOfTask } from "./tasks.ts";
+import { type Planned, readTasks } from "./tasks.ts";
+import { here } from "./venue.ts";
 
 export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Admitted | Preview> {
   const { request, repository, asker } = order;
+  if ((request.remote || request.queue) && !request.cluster)
+    throw new UserError("--remote and --queue are for a batch on a cluster.", "Add --cluster, or leave them out.");
   const tasks = readTasks(order, readBatch(request.text, request.file));
   const terms = termsOfBatch(order, plan);
   requireBatchStarter(order);
   if (request.dryRun) return previewBatch(order, tasks);
-  for (const task of tasks) termsOfTask(task);
+  const venue = request.cluster
+    ? await (await import("../cluster/venue.ts")).onCluster(order, tasks, plan)
+    : here(order, tasks, plan);
 
   const view = await look(order);
   const again = commandOf(order, plan);
   let earlier: Batch | undefined;
+  let underWay = false;
   return admit(order, {
     kind: "batch",
     key: ["batch", repository.root, asker?.id, request.file ?? tasks.map(({ name }) => name)],
     title: plan ? `The tasks of plan ${plan.session}` : `Batch ${request.file?.split("/").at(-1) ?? tasks[0]?.name}`,
     text: request.text,
     terms,
-    sameness: [tasks.map(({ key }) => key), terms.doneWhen],
-    begin: (id, before) => {
+    sameness: [tasks.map(({ key }) => key), terms.doneWhen, request.cluster],
+    async begin(id, before) {
       earlier = request.fresh || (before && isDiscarded(before)) ? undefined : before?.batch;
-      return begin(repository, { id, seen: seenIn(view), origin: asker?.task.start.origin });
+      underWay = venue.has(earlier);
+      if (before && underWay) return { start: before.task.start };
+      return begin(repository, { id, seen: await venue.start(view), origin: asker?.task.start.origin });
     },
-    body: (turn) => {
-      turn.record.append({ type: "tasks_listed", again, ...openingState(tasks, view.tree, earlier) });
-      return runTasks(turn, order, tasks, plan);
+    body(turn) {
+      const { record, site } = turn;
+      if (!underWay)
+        record.append({
+          type: "tasks_listed",
+          again,
+          ...venue.prepare(openingState(tasks, site.start.baseTree, earlier)),
+        });
+      return venue.run(turn);
     },
   });
-}
-
-async function runTasks(turn: Turn, order: OrderOf<"batch">, tasks: ReadTask[], plan?: Planned): Promise<Decided> {
-  const { start, config, signal } = turn.site;
-  const { tasks: states, stack } = turn.record.session.batch as Batch;
-  const { commit, tree } = stack.at(-1)?.evidence.work ?? { commit: start.base, tree: start.baseTree };
-  const { jobs, attempts } = config.run;
-  const host = new Host(turn, order);
-  try {
-    const results = states.flatMap(({ name, decision }) =>
-      decision ? [[name, decision] as [string, typeof decision]] : [],
-    );
-    // Twice the agents, so that the next tasks are at work while the last ones are being checked.
-    const most = { tasks: 2 * jobs, checks: jobs };
-    await drive({ graph: tasks, tip: { commit, tree }, results, attempts, most }, localCrew(host, tasks, plan));
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  } finally {
-    await host.dismiss();
-  }
-  return conclude(turn, order.caller);
 }
 
 /** `--scope` bounds every task, and `--done-when` is for their work taken together. */
@@ -84,11 +72,20 @@ function termsOfBatch(order: OrderOf<"batch">, plan?: Planned): Terms {
 
 function commandOf({ request }: OrderOf<"batch">, plan?: Planned): string {
   const { file = "-", scope = [], doneWhen = [], budget } = request;
-  const named = { tool: request.tool, tier: request.tier, model: request.model, role: request.role, budget };
+  const named = {
+    tool: request.tool,
+    tier: request.tier,
+    model: request.model,
+    role: request.role,
+    budget,
+    remote: request.remote,
+    queue: request.queue,
+  };
   const switches = {
     "read-only": request.readOnly,
     review: request.review,
     land: request.land,
+    cluster: request.cluster,
     "no-sandbox": request.unconfined,
   };
   const words = [

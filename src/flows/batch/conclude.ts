@@ -3,7 +3,7 @@
 import type { Reason } from "../../contracts/decision.ts";
 import { standingFindings } from "../../contracts/review.ts";
 import { batchReasons } from "../../decision/batch.ts";
-import type { Batch } from "../../session/batch.ts";
+import { type Batch, topOf } from "../../session/batch.ts";
 import type { Decided } from "../../session/events.ts";
 import type { Turn } from "../../session/turn.ts";
 import type { Caller } from "../../workspace/caller.ts";
@@ -14,13 +14,13 @@ import { checkWhole } from "./whole.ts";
 
 export async function conclude(turn: Turn, caller: Caller): Promise<Decided> {
   const { site, record, budget } = turn;
-  const { tasks, stack } = record.session.batch as Batch;
-  const { commit, tree } = stack.at(-1)?.evidence.work ?? { commit: site.start.base, tree: site.start.baseTree };
+  const batch = record.session.batch as Batch;
+  const { commit, tree } = topOf(batch, site.start);
   const change = await measureChange(site.repository, site.start.baseTree, tree);
   record.append({ type: "saved", snapshot: { commit, tree, change, unsaved: [] }, commits: [], setAside: [] });
 
   const stopped = site.signal.aborted ? (site.signal.reason as Reason) : budget.left <= 0 ? budget.reason() : undefined;
-  const open = batchReasons(tasks, stopped);
+  const open = batchReasons(batch.tasks, stopped);
   const reasons = open.length > 0 ? open : await checkWhole(turn);
   const ruling: Decided = { decision: reasons.length > 0 ? "escalate" : "approve", reasons, by: "runner" };
   // Findings on the batch as a whole stand until a review clears them, or the manager overrules them.

@@ -1,18 +1,16 @@
 // A batch's tasks as sessions in the batch's own supervisor.
-import type { Decision, Reason } from "../../contracts/decision.ts";
+import type { Decision } from "../../contracts/decision.ts";
 import type { Layer, Tip } from "../../contracts/evidence.ts";
 import type { Crew, Worked } from "../../graph/drive.ts";
 import type { Batch } from "../../session/batch.ts";
-import { Recorder, readSession } from "../../session/record.ts";
-import { hasChange, type Session } from "../../session/session.ts";
+import { readSession } from "../../session/record.ts";
+import type { Session } from "../../session/session.ts";
 import { AgentSlot } from "../../session/slot.ts";
-import { claim, close } from "../../session/turn.ts";
-import { tryGit } from "../../system/git.ts";
-import { head, oneLine } from "../../system/text.ts";
 import { keep } from "../../workspace/objects.ts";
 import type { Host } from "../host.ts";
 import { ownLayer, type Stacked, stackerAt } from "../land/stacker.ts";
 import { holdsFor, worthKeeping } from "./earlier.ts";
+import { hasChangeFor, troubleOf, withdraw } from "./outcome.ts";
 import { startTask } from "./start-task.ts";
 import type { Planned, ReadTask } from "./tasks.ts";
 
@@ -38,7 +36,9 @@ export function localCrew(host: Host, tasks: ReadTask[], plan?: Planned): Crew<L
       await slot.take();
       if (paused() && !earlier) return { decision: null, attempts: 0 };
       const after = task.dependsOn.flatMap((other) => sessionOf(other) ?? []);
-      const place = { host, slot, tip: tip(), attempts, earlier, plan, batch: { again: batch().again, after } };
+      const { scope, inheritedScopes, start } = record.session.task;
+      const whole = { id: site.session, scopes: [scope, ...inheritedScopes], start };
+      const place = { host, whole, slot, tip: tip(), attempts, earlier, plan, batch: { again: batch().again, after } };
       const { session: id } = await startTask(task, place);
       if (id !== earlier?.id) record.append({ type: "task_started", name, session: id });
       const session = await host.finished(id);
@@ -50,21 +50,8 @@ export function localCrew(host: Host, tasks: ReadTask[], plan?: Planned): Crew<L
 
   async function workedBy(session: Session, attempts: number, tip: Tip): Promise<Worked<Layer>> {
     if (!session.approval) return { decision: session.ruling?.decision ?? "escalate", attempts };
-    const { landed } = session;
-    const inHistory =
-      landed?.as === "commit" &&
-      (await tryGit(site.repository, ["merge-base", "--is-ancestor", landed.commit, tip.commit])).exitCode === 0;
-    return { decision: "approve", attempts, change: hasChange(session) && !inHistory ? ownLayer(session) : undefined };
-  }
-
-  async function withdraw(name: string, reasons: Reason[]): Promise<void> {
-    const id = sessionOf(name) as string;
-    const release = await claim(id);
-    try {
-      close(new Recorder(id), { decision: "reject", reasons, by: "runner" });
-    } finally {
-      release();
-    }
+    const change = (await hasChangeFor(site.repository, session, tip.commit)) ? ownLayer(session) : undefined;
+    return { decision: "approve", attempts, change };
   }
 
   async function settle(name: string, decision: Decision | null, stacked?: Stacked): Promise<void> {
@@ -74,12 +61,11 @@ export function localCrew(host: Host, tasks: ReadTask[], plan?: Planned): Crew<L
     if (layer) await keep(site.repository, layer.session, "stacked", layer.evidence.work.commit);
   }
 
-  return { ...stackerAt(site), work, withdraw, settle, paused };
-}
-
-/** What the manager has to know of a task that was not approved. */
-function troubleOf({ ruling, accepted }: Session): Reason | undefined {
-  const [reason] = ruling?.reasons ?? [];
-  const questions = reason?.code === "needs_clarification" ? accepted?.report.clarification?.questions : undefined;
-  return reason && { code: reason.code, message: head(oneLine(questions?.join(" ") ?? reason.message), 1000) };
+  return {
+    ...stackerAt(site),
+    work,
+    settle,
+    paused,
+    withdraw: (name, reasons) => withdraw(sessionOf(name) as string, reasons),
+  };
 }

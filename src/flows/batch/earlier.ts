@@ -1,9 +1,7 @@
 // What a batch that is run again need not pay for twice.
-import fs from "node:fs";
 import { failures } from "../../decision/failures.ts";
 import type { Batch } from "../../session/batch.ts";
-import { recordFile } from "../../session/paths.ts";
-import { readSession } from "../../session/record.ts";
+import { findSession, readSession } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";
 import { stillApproved } from "../land/series.ts";
@@ -33,7 +31,7 @@ export function openingState(tasks: ReadTask[], base: string, earlier: Batch | u
 
 /** The task's earlier session, unless it is gone or its work is not worth going on from. */
 export function worthKeeping(id: string | undefined): Session | undefined {
-  const session = id && fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
+  const session = id ? findSession(id) : undefined;
   if (!session || isDiscarded(session)) return undefined;
   const sound = session.evidence !== undefined && failures(session.evidence).length === 0;
   return session.ruling?.decision !== "reject" || sound ? session : undefined;

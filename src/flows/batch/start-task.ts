@@ -1,6 +1,7 @@
 import type { Tip } from "../../contracts/evidence.ts";
+import type { Scope } from "../../contracts/packet/types.ts";
 import type { Admitted } from "../../contracts/request.ts";
-import type { Task } from "../../contracts/task.ts";
+import type { Start, Task } from "../../contracts/task.ts";
 import { CARRY_ON, renderPrompt } from "../../session/prompts.ts";
 import { readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
@@ -17,44 +18,48 @@ import type { Planned, ReadTask } from "./tasks.ts";
 const MOST_DEPENDENCIES_TOLD = 20;
 
 interface Place {
-  host: Host;
+  /** The batch. Its scopes bound the task. */
+  whole: { id: string; scopes: Scope[]; start: Start };
+  /** Absent on a worker, where the batch's session is not. */
+  host?: Host;
+  /** The id for a new session, where one has been promised. */
+  id?: string;
   /** Taken already. */
   slot: AgentSlot;
   tip: Tip;
   attempts: number;
   /** The session to go on with. */
   earlier?: Session;
-  plan?: Planned;
+  plan?: Pick<Planned, "todo" | "remarks">;
   batch: NonNullable<Task["batch"]>;
 }
 
 /** Dispatches the task as an ordinary run that starts from the top of the stack, and lands only as part of it. */
 export function startTask(
-  task: ReadTask,
-  { host, slot, tip, attempts, earlier, plan, batch }: Place,
+  task: Pick<ReadTask, "name" | "order" | "packet">,
+  { whole, host, id, slot, tip, attempts, earlier, plan, batch }: Place,
 ): Promise<Admitted> {
-  const whole = host.turn.record.session.task;
   const config = { ...task.order.config, run: { ...task.order.config.run, attempts } };
   // A follow-up that states no bounds keeps those of the session, which the manager may have changed.
   const request = earlier ? { ...task.order.request, scope: [], doneWhen: [] } : task.order.request;
   const order = { ...task.order, request, config, host, named: earlier };
   const packet = earlier ? packetOf(order, CARRY_ON) : task.packet;
-  const inheritedScopes = [whole.scope, ...whole.inheritedScopes];
-  const terms = { ...termsOf(order, packet), inheritedScopes, batch, land: false };
+  const terms = { ...termsOf(order, packet), inheritedScopes: whole.scopes, batch, land: false };
   const seen = { ...whole.start, tree: tip.tree, commit: async () => tip.commit };
   return admit(order, {
     kind: "run",
     session: earlier?.id,
+    newId: id,
     text: earlier ? packet.text : withContext(packet.text, batch.after, plan),
     terms,
-    sameness: [host.turn.site.session, task.name],
-    begin: (id, before) => begin(order.repository, { id, seen, origin: whole.start.origin }, before),
+    sameness: [whole.id, task.name],
+    begin: (own, before) => begin(order.repository, { id: own, seen, origin: whole.start.origin }, before),
     body: (turn) => work(turn, { dispatch: order.dispatch, slot }),
   });
 }
 
 /** Added after the packet has been read, so that nothing an agent wrote can become a scope or a check. */
-function withContext(packet: string, after: string[], plan?: Planned): string {
+function withContext(packet: string, after: string[], plan?: Pick<Planned, "todo" | "remarks">): string {
   if (after.length === 0 && !plan) return packet;
   const earlier = after.slice(0, MOST_DEPENDENCIES_TOLD).map((id) => {
     const { title, accepted, artifacts } = readSession(id);

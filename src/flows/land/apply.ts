@@ -1,5 +1,7 @@
 import type { Layer, Move } from "../../contracts/evidence.ts";
 import { landAmongLanes } from "../../org/lanes/landing.ts";
+import { openEnvelope } from "../../receipt/envelope.ts";
+import { keyring } from "../../receipt/key.ts";
 import { storeApprovals } from "../../session/receipt.ts";
 import { readSession } from "../../session/record.ts";
 import type { Turn } from "../../session/turn.ts";
@@ -50,13 +52,17 @@ export async function applyPlan(
   return caller.repository ? landAmongLanes(repository.root, { session, paths, signal }, apply) : apply();
 }
 
+/** A worker's receipt is stored too where the commit was checked again here, since its key may be the only one that CI trusts. */
 async function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<void> {
-  const attested = layers.map(({ session, parent, evidence }) => ({
-    session: readSession(session),
-    baseTree: parent.tree,
-    evidence,
-  }));
-  const note = await storeApprovals(site.repository, attested);
+  const attested = layers
+    .filter(({ receipt }) => !receipt)
+    .map(({ session, parent, evidence }) => ({ session: readSession(session), baseTree: parent.tree, evidence }));
+  const trusted = keyring(site.config.verify.keys);
+  const theirs = (record.session.batch?.stack ?? []).flatMap(({ receipt: envelope }) => {
+    const opened = envelope ? openEnvelope(envelope, trusted) : undefined;
+    return envelope && opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
+  });
+  const note = await storeApprovals(site.repository, attested, theirs);
   if (note) record.append({ type: "noted", note });
 }
 

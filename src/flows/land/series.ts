@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import type { Layer } from "../../contracts/evidence.ts";
 import { recordFile, SESSION_LOCK } from "../../session/paths.ts";
-import { Recorder, readSession } from "../../session/record.ts";
+import { findSession, Recorder } from "../../session/record.ts";
 import { writeResult } from "../../session/result.ts";
 import { awaitsLanding, type Session } from "../../session/session.ts";
 import { tryLock } from "../../system/lock.ts";
@@ -14,7 +14,7 @@ export function seriesOf(session: Session): Layer[] {
 
 /** Whether the session's approval is still the one that the layer was made from. */
 export function stillApproved({ session: id, approved }: Layer): boolean {
-  const session = find(id);
+  const session = findSession(id);
   return session?.approval !== undefined && session.work?.tree === approved;
 }
 
@@ -34,7 +34,7 @@ export function whyStale(session: Session): string | undefined {
 export function unlandedDependency({ task }: Session): string | undefined {
   const ids = new Set(task.batch?.after);
   for (const id of ids) {
-    const dependency = find(id);
+    const dependency = findSession(id);
     if (dependency && awaitsLanding(dependency)) return id;
     if (!dependency?.landed) for (const further of dependency?.task.batch?.after ?? []) ids.add(further);
   }
@@ -55,8 +55,4 @@ export function markTasksLanded({ batch, landed, move }: Session): void {
       release();
     }
   }
-}
-
-function find(id: string): Session | undefined {
-  return fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
 }

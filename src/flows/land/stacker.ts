@@ -38,7 +38,9 @@ export function stackerAt(site: Site): Stacker<Layer, Stacked> {
       if ("reasons" in evidence) return evidence;
       passes.set(layer, evidence);
       const { commit, tree } = evidence.work;
-      return tree === onto.tree ? onto : { commit, tree, layer: { ...layer, parent: onto, evidence } };
+      return tree === onto.tree
+        ? onto
+        : { commit, tree, layer: { session: layer.session, approved: layer.approved, parent: onto, evidence } };
     },
   };
 }

@@ -40,6 +40,8 @@ export async function implement(order: OrderOf<"implement">): Promise<Admitted |
       { session: id, todo: planFile(id, "TODO.md"), remarks: request.text, bounds: { scope, doneWhen } },
     );
   }
+  if (request.cluster)
+    throw new UserError(`Plan ${id} has no tasks.toml to send to a cluster.`, "Leave out --cluster.");
   if (request.dryRun) return preview(asRun, packet);
   const text = renderPrompt("implement", { plan: todo.trim(), packet: packet.text.trim() });
   return admitRun(asRun, { kind: "run", text, terms: termsOf(asRun, packet) });
