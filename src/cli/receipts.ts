@@ -1,9 +1,11 @@
 import fs from "node:fs";
+import path from "node:path";
 import type { Command } from "commander";
 import { agentChannel } from "../client/ask.ts";
 import { receipts } from "../client/receipts.ts";
 import type { VerifyRequest } from "../contracts/verification.ts";
 import { messageOf, UserError } from "../system/errors.ts";
+import { realPath } from "../system/files.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, withBoundsFlags, withDispatchFlags } from "./dispatch.ts";
 import { collect, nonEmpty, workingFolder } from "./options.ts";
@@ -25,7 +27,10 @@ export function addReceipts(program: Command, act: Act): void {
     .option("--file <path>", "check only this part of the uncommitted edit (repeatable)", collect);
   withDispatchFlags(withBoundsFlags(check)).action(
     act((_args, { file, ...options }: OptionsOf<"check"> & { file?: string[] }) =>
-      dispatch("check", { ...options, files: file }),
+      dispatch("check", {
+        ...options,
+        files: file?.map((name) => path.resolve(realPath(workingFolder(options)), name)),
+      }),
     ),
   );
   program

@@ -10,6 +10,8 @@ import { createState, expandHome, statePath } from "../system/state.ts";
 /** The record of a session from before there were receipts has no such table. */
 export type KeySettings = Partial<Pick<Config, "receipt">>;
 
+export const MAX_KEY_BYTES = 64 * 1024;
+
 const PREFIX = "ed25519:";
 const LINE = /^ed25519:[\w-]{43}$/;
 

@@ -1,7 +1,7 @@
 // What a repository asks of a receipt, and whether one meets that. Pure.
 import * as z from "zod";
 import { configSchema } from "../contracts/config.ts";
-import type { Receipt } from "../contracts/receipt.ts";
+import type { Receipt, ReceiptCheck } from "../contracts/receipt.ts";
 import { validate } from "../contracts/validate.ts";
 import type { REFUSALS } from "../contracts/verification.ts";
 import { sha256 } from "../system/digest.ts";
@@ -9,12 +9,20 @@ import { UserError } from "../system/errors.ts";
 import { oneLine, some } from "../system/text.ts";
 import { parseToml } from "../system/toml.ts";
 
-const { run, verify } = configSchema.shape;
+const { gate, setup, copy, check_network, timeout } = configSchema.shape.run.unwrap().shape;
+
+/** How to run checks again. Without their defaults, so that the user's config still counts. */
+const forRerun = z.object({
+  setup,
+  copy: copy.unwrap(),
+  check_network: check_network.unwrap(),
+  timeout: timeout.unwrap(),
+});
 
 /** A later release's keys are passed over, except under [verify], where one may be a stricter rule. */
 const settingsSchema = z.object({
-  run: run.unwrap().pick({ gate: true, setup: true, check_network: true, timeout: true }).strip().prefault({}),
-  verify,
+  run: forRerun.partial().extend({ gate }).prefault({}),
+  verify: configSchema.shape.verify,
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -24,6 +32,8 @@ export interface Refusal {
   /** Worded to follow "The receipt". */
   problem: string;
   signer?: string;
+  /** The commands of the gate that it does not show. */
+  missing?: string[];
 }
 
 /** The part of a csa.toml that verification reads. `name` says where the text is from. */
@@ -50,9 +60,11 @@ export function objection(receipt: Receipt, { run, verify }: Settings): Refusal 
     return refuse("not_approved", `is for a ${oneLine(kind)}, and only a run or a check covers a commit`);
   if (decided_by === "manager" && !verify.overrides)
     return refuse("override", "records a manager's override, which counts only with `overrides = true` under [verify]");
-  const missing = run.gate.filter((command) => !showsPassed(receipt, command.trim()));
+  const missing = run.gate.filter((command) => !receipt.checks.some((check) => check.passed && isGate(check, command)));
   const named = some(missing.map((command) => `"${oneLine(command)}"`));
-  return missing.length > 0 ? refuse("gate_missing", `does not show that the gate passed: ${named}`) : undefined;
+  return missing.length > 0
+    ? { ...refuse("gate_missing", `does not show that the gate passed: ${named}`), missing }
+    : undefined;
 }
 
 /** Whether the manager has discarded the work since this approval. */
@@ -66,11 +78,7 @@ export function withdraws(later: Receipt, approval: Receipt): boolean {
 }
 
 /** The digest stands in for a command that had to be redacted. */
-function showsPassed({ checks }: Receipt, gate: string): boolean {
-  return checks.some(
-    (check) =>
-      check.passed &&
-      check.exit_code === 0 &&
-      ((!check.redacted && check.command?.trim() === gate) || check.gate === sha256(gate)),
-  );
+export function isGate({ command, exit_code, redacted, gate }: ReceiptCheck, configured: string): boolean {
+  const wanted = configured.trim();
+  return exit_code === 0 && ((!redacted && command?.trim() === wanted) || gate === sha256(wanted));
 }

@@ -11,10 +11,13 @@ const MAX_TEXT_BYTES = 16 * 1024;
 
 /** In quotes a path may hold spaces. After `//` it is a URL's host. */
 const ABSOLUTE_PATH =
-  /(?<=")\/[^"]+(?=")|(?<=')\/[^']+(?=')|(?<=^|[\s"'`=:<>(|;&,@]|file:\/\/|\s-[A-Za-z])\/(?!\/)(\\ |[^\s"'`;|&()<>:,])+/g;
+  /(?<=")\/[^"]+(?=")|(?<=')\/[^']+(?=')|(?<=^|[\s"'`=:<>([{|;&,@]|:-|file:\/\/|\s-[A-Za-z])\/(?!\/)(\\ |[^\s"'`;|&()<>:,}\]])+/g;
 
 /** The same on every machine. */
 const UNIVERSAL = /^\/(dev\/\w+|tmp\/?|(usr\/)?bin\/[\w.+-]+)$/;
+
+/** A password for a local server is a fixture. */
+const REMOTE_LOGIN = /(?<=:\/\/)[^/\s:@]*:[^/\s$@][^/\s@]*(?=@(?!localhost\b|127\.|\[::1\]))/g;
 
 /** The record's stand-in for a secret ends in part of its digest. */
 const CONCEALED = /\[(\w+)#[0-9a-f]{8}\]/g;
@@ -24,6 +27,7 @@ export function publishable(text: string, root: string): { text: string; redacte
   const homes = [os.homedir(), realPath(os.homedir())].filter((home) => home.length > 1);
   const pathless = redact(portable)
     .replace(CONCEALED, "[$1]")
+    .replace(REMOTE_LOGIN, "[LOGIN]")
     .replace(ABSOLUTE_PATH, (found) => (isOfMachine(found) ? "[PATH]" : found));
   const safe = head(
     homes.reduce((rest, home) => replacePath(rest, home, "[PATH]"), pathless),

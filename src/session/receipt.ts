@@ -28,7 +28,9 @@ export interface Attested {
 export function signReceipt({ session, baseTree, evidence }: Attested, ruling: Decided): Signed {
   const { id, parent, kind, depth, choice, attempts, accepted } = session;
   const work = evidence?.work ?? session.work;
-  const { files = [], added = 0, removed = 0, digest } = work?.change ?? {};
+  // A review has no work of its own, and binds what it judged.
+  const judged = session.work?.tree ?? (session.opinion && session.reviews.at(-1)?.tree);
+  const { files = [], added = 0, removed = 0, digest } = (work ?? (judged ? session.opinion : undefined))?.change ?? {};
   const hooks = evidence?.hooks ?? "skipped";
   const safe = (text: string): string => publishable(text, session.root).text;
   return seal(
@@ -42,13 +44,13 @@ export function signReceipt({ session, baseTree, evidence }: Attested, ruling: D
       decided_by: ruling.by,
       reasons: ruling.reasons.map(({ code }) => code),
       base_tree: baseTree,
-      result_tree: work?.tree ?? baseTree,
+      result_tree: work?.tree ?? judged ?? baseTree,
       change: { digest: files.length === 0 ? sha256("") : (digest ?? null), files: files.length, added, removed },
       in_scope: evidence ? evidence.outOfScope.length === 0 : null,
       hooks: typeof hooks === "string" ? hooks : "failed",
       checks: (evidence?.checks ?? []).map((check) => publishCheck(session, check)),
       reviews: session.reviews
-        .filter(({ tree }) => tree === session.work?.tree)
+        .filter(({ tree }) => tree === judged)
         .map(({ tool, family, sameFamily, tree, verdict, findings }) => ({
           tool: safe(tool),
           family: safe(family),

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { MENDED, test } from "../support/project.ts";
-import { PASSES, statuses, trustOwnKey } from "./support.ts";
+import { PASSES, payloadOf, statuses, trustOwnKey } from "./support.ts";
 
 test("an edit is approved by any passing command, covers its commit, and can be withdrawn", async ({ project }) => {
   const p = await project({ hooks: { "commit-msg": 'grep -Eq "^(Trust|fix:)" "$1"' } });
@@ -46,6 +46,14 @@ test("a large edit goes to a reviewer, whose objection is not escaped by asking 
   expect((await p.json("check", ...PASSES)).outcome).toBe("reject review_findings");
   expect(p.started("review")).toBe(1);
   await p.sh("rm lib/bad; seq 99 > lib/table");
+  // A bare review is signed too, for the files that it saw.
+  const { predicate } = JSON.parse(payloadOf(p.read((await p.json("review", "--diff")).receipt_path)));
+  expect(predicate).toMatchObject({
+    kind: "review",
+    result_tree: await p.sh("git add -A; git write-tree"),
+    change: { files: 2 },
+    reviews: [{ verdict: "CLEAN" }],
+  });
   expect((await p.csa("check", ...PASSES)).stdout).toMatch(
     /^APPROVE, .*receipt[^]*CLEAN by reviewer[^]*Next: git add -A/,
   );

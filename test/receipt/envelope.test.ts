@@ -136,6 +136,9 @@ test.each([
     true,
   ],
   [`echo [${os.homedir()}]`, "echo [[PATH]]", true],
+  ["ls ${OUT:-/var/out}", "ls ${OUT:-[PATH]}", true],
+  ["psql postgres://me:hunter2@db.example.com/x", "psql postgres://[LOGIN]@db.example.com/x", true],
+  ["psql postgres://me:me@localhost/x postgres://me:$PW@db.example.com", undefined],
   ["login [DB_PASSWORD#0a1b2c3d]", "login [DB_PASSWORD]", true],
 ])("%s is published as %s", (text, published = text, redacted = false) => {
   expect(publishable(text, "/tmp/the project")).toEqual({ text: published, redacted });

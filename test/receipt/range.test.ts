@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { verifyRange } from "../../src/flows/verify/range.ts";
 import { storeReceipts } from "../../src/receipt/store.ts";
+import { sha256 } from "../../src/system/digest.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
 import { test } from "../support/project.ts";
 import { LINE, newKey, signed, statuses, TRUSTING, vouch } from "./support.ts";
@@ -146,13 +147,28 @@ test("other people's files in the store neither cover a commit nor hide a good r
   expect(await found(p)).toBe("exact exact exact exact");
 });
 
+test("a missing gate is spelled out, and --rerun runs the base's own in place of what a receipt calls it", async ({
+  project,
+}) => {
+  const gate = "test ! -e a";
+  const p = await project({ files: { "csa.toml": `${TRUSTING["csa.toml"]}[run]\ngate = ["${gate}"]\n` } });
+  await p.sh(`${ADD} add a`);
+  await vouch(p, ["HEAD"]);
+  expect((await verifyRange(p, { range: "HEAD~.." })).commits).toMatchObject([
+    { status: "gate_missing", fix: expect.stringContaining("--done-when '`test ! -e a` passes'") },
+  ]);
+  await vouch(p, ["HEAD"], { checks: [{ ...signed().receipt.checks[2], command: "true", gate: sha256(gate) }] });
+  expect(await found(p)).toBe("exact");
+  expect(await statuses(p, "HEAD~..", "--rerun")).toEqual(["check_failed"]);
+});
+
 test("a CI clone is told what it lacks, and its advice works", async ({ project }) => {
   const p = await project({ files: TRUSTING });
   await p.sh(`${ADD} git switch -qc work; add a; add '@you | <b>\`x\`'; git clone -q --depth 1 "file://$PWD" ../ci`);
   await vouch(p, ["HEAD~", "HEAD"]);
   await p.sh("rm -r ../home/.gitconfig ../home/.config");
   const inCi = (...flags) => p.csa("verify", "--cd", "../ci", "--range", "origin/main..HEAD", ...flags);
-  const follow = (text) => p.sh(`cd ../ci; ${/git fetch[^`\n]*/.exec(text)[0]}`);
+  const follow = (text) => p.sh(`cd ../ci; ${/git fetch.*/.exec(text)[0]}`);
 
   const shallow = await inCi();
   expect(shallow).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("This clone is shallow") });

@@ -8,7 +8,7 @@ const receiptOf = (p, { receipt_path }) => JSON.parse(payloadOf(p.read(receipt_p
 
 test("a landing on another base signs again, and publishes no secret, path or prose", async ({ project }) => {
   const p = await project({ author: 'touch "$CSA_SESSION_DIR/artifacts/plan"; finish' });
-  const key = await trustOwnKey(p, `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}'"]`);
+  const key = await trustOwnKey(p, `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}'"]\ncopy = [".env"]`);
   p.env.DEPLOY_TOKEN = "correct-horse";
   const checks = [
     "`test correct-horse != x` passes",
@@ -38,14 +38,11 @@ test("a landing on another base signs again, and publishes no secret, path or pr
   await p.sh("git clone -q --mirror . ../ci/.git; cd ../ci; git config core.bare false; git reset -q --hard");
   const rerun = () => p.csa("verify", "--cd", "../ci", "--range", "HEAD~..HEAD", "--rerun");
   const again = await rerun();
-  expect(again.stdout).toMatch(/^VERIFIED[^]*3 checks passed again/);
-  expect(again.stdout.match(/Skipped.*/g)).toEqual(
-    [
-      'Skipped "`test [DEPLOY_TOKEN] != x` passes", as it was redacted.',
-      `Skipped "test -d '[PATH]'", as it was redacted.`,
-      'Skipped "$CSA_SESSION_DIR/artifacts/plan exists", as it uses $CSA_SESSION_DIR.',
-    ].toSorted((one, other) => again.stdout.indexOf(one) - again.stdout.indexOf(other)),
-  );
+  expect(again.stdout).toMatch(/^VERIFIED[^]*4 checks passed again/);
+  expect(again.stdout.match(/Skipped.*/g)).toEqual([
+    'Skipped "`test [DEPLOY_TOKEN] != x` passes", as it was redacted.',
+    'Skipped "$CSA_SESSION_DIR/artifacts/plan exists", as it uses $CSA_SESSION_DIR.',
+  ]);
   p.write("../home/broken", "");
   expect(await rerun()).toMatchObject({
     exitCode: 1,
@@ -59,12 +56,7 @@ test("a landing on another base signs again, and publishes no secret, path or pr
 
 test("--rerun runs nothing from a receipt that does not verify", async ({ project }) => {
   const p = await project();
-  const { receipt_path } = await p.run(
-    TASK,
-    "--land",
-    "--done-when",
-    `\`touch "$RAN"\` passes`.replace('"$RAN"', '"${RAN:-x}"'),
-  );
+  const { receipt_path } = await p.run(TASK, "--land", "--done-when", '`touch "${RAN:-x}"` passes');
   const { stdout: key } = await p.csa("key");
   await p.sh("rm -r ../home/.local/state/csa-runner/keys");
   p.env.RAN = `${p.notes}/ran`;

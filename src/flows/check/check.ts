@@ -1,7 +1,8 @@
 // `csa check`: work that was made without the runner gets a decision, and on approval its receipt at once.
+import path from "node:path";
 import { reviewingTools } from "../../agents/panel.ts";
 import { findTool } from "../../agents/tools.ts";
-import type { Admitted, RequestOf } from "../../contracts/request.ts";
+import type { Admitted } from "../../contracts/request.ts";
 import type { Commit } from "../../receipt/commits.ts";
 import type { Decided } from "../../session/events.ts";
 import { storeOwnApproval } from "../../session/receipt.ts";
@@ -42,7 +43,7 @@ function start(checking: Checking): Promise<Admitted> {
   // The edit was most likely made with the tool that the user works with.
   const avoid = findTool({ tool: config.run.tool }, config, repository.root)?.family;
   const reviewers = reviewingTools(request, config, repository.root, avoid);
-  const own = { of, again: commandOf(request), whole: !request.files, lane: request.lane };
+  const own = { of, again: commandOf(order), whole: !request.files, lane: request.lane };
   return admit(order, {
     kind: "check",
     text,
@@ -122,8 +123,9 @@ async function partOf({ order, view, target: range, bounds }: Checking, commit: 
 }
 
 /** The brief has to hold it whole. */
-function commandOf(request: RequestOf<"check">): string {
-  const { commit, range, files, lane, scope, doneWhen, role, review, unconfined } = request;
+function commandOf({ request, repository: { root, folder } }: OrderOf<"check">): string {
+  const { commit, range, lane, scope, doneWhen, role, review, unconfined } = request;
+  const files = request.files?.map((file) => path.relative(path.join(root, folder), path.resolve(root, file)) || ".");
   const [start, subject] = lane ? ["csa lane review", { as: lane }] : ["csa check", { commit, range, file: files }];
   const valued = Object.entries({ ...subject, scope, "done-when": doneWhen, role });
   const flags = valued.flatMap(([name, values = []]) => [values].flat().flatMap((value) => [`--${name}`, value]));

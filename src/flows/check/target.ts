@@ -74,7 +74,7 @@ async function editTarget(repository: Repository, view: View, files: string[] | 
   return { of: "edit", label: "the uncommitted edit", start, work, parts: [] };
 }
 
-/** The changed files among these files and folders, which are named from the root. */
+/** The changed files among these files and folders, which are absolute or start at the root. */
 async function edited(repository: Repository, { headTree, tree }: View, named: string[]): Promise<string[]> {
   const fromRoot = (name: string): string => path.relative(repository.root, path.resolve(repository.root, name));
   const wanted = new Set(named.map(fromRoot));
@@ -87,8 +87,8 @@ async function edited(repository: Repository, { headTree, tree }: View, named: s
   const unchanged = named.filter((name) => !found.has(fromRoot(name)));
   if (unchanged.length === 0) return files;
   throw new UserError(
-    `There is no uncommitted edit in ${some(unchanged.map(oneLine))}.`,
-    "Give --file a path from the repository's root, as `git status --porcelain` shows it.",
+    `There is no uncommitted edit in ${some(unchanged.map(fromRoot).map(oneLine))}.`,
+    "`git status` shows the files that have one.",
   );
 }
 

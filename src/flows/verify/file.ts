@@ -7,10 +7,10 @@ import type { FileVerification, Rerun, VerifyRequest } from "../../contracts/ver
 import { asPushed, fileAt } from "../../receipt/commits.ts";
 import { openEnvelope } from "../../receipt/envelope.ts";
 import { trust } from "../../receipt/explain.ts";
-import { keyFile, keyring } from "../../receipt/key.ts";
+import { keyFile, keyring, MAX_KEY_BYTES } from "../../receipt/key.ts";
 import { objection, readSettings, type Settings } from "../../receipt/policy.ts";
 import { UserError } from "../../system/errors.ts";
-import { canAccess, readUntrusted, realPath } from "../../system/files.ts";
+import { canAccess, readUntrusted, realPath, untrustedText } from "../../system/files.ts";
 import { type Checkout, git, tryGit } from "../../system/git.ts";
 import { count, normalizeSaved } from "../../system/text.ts";
 import { describeFailures, withRerunner } from "./rerun.ts";
@@ -24,19 +24,20 @@ export async function verifyFile(
   const content = readUntrusted(realPath(file), MAX_RECEIPT_BYTES);
   if (!content) throw new UserError(`There is no file ${file}.`, "For a range of commits, pass --range A..B.");
   const text = "text" in content ? normalizeSaved(content.text) : "";
-  const isReceipt = text ? /^\s*\{/.test(text) : file.endsWith(".json");
+  const isReceipt = /^\s*\{/.test(text) || file.endsWith(".json");
   if (!isReceipt && request.rerun)
     throw new UserError("A result.toml holds no checks to run again.", "Leave out --rerun, or give a receipt.");
   if (isReceipt && nonce !== undefined)
     throw new UserError("A receipt has no nonce.", "Leave out --nonce, or give a result.toml.");
-  if (!isReceipt) return verifyReport(realPath(file), nonce ?? process.env.CSA_RESULT_TOML_ATTEMPT_NONCE);
+  if (!isReceipt) return verifyReport(file, nonce ?? process.env.CSA_RESULT_TOML_ATTEMPT_NONCE);
   if ("problem" in content) return refused("receipt", "malformed", `The receipt was refused: ${content.problem}.`);
   return verifyReceipt(text, request, signal);
 }
 
 function verifyReport(file: string, nonce: string | undefined): FileVerification {
-  if (!nonce) throw new UserError("A result.toml is verified against its attempt's nonce.", "Pass --nonce.");
-  const { reading } = findReport([file], nonce);
+  const { reading } = findReport([file], nonce ?? "");
+  if (!nonce && !("refusal" in reading && reading.refusal.code === "report_invalid"))
+    throw new UserError("A result.toml is verified against its attempt's nonce.", "Pass --nonce.");
   if ("refusal" in reading) return refused("report", reading.refusal.code, reading.refusal.message);
   const message = `The report is well formed and bears the nonce. Its status, ${reading.report.result.status}, is a claim.`;
   return { kind: "report", verified: true, message, code: null, fix: null };
@@ -46,11 +47,9 @@ async function verifyReceipt(text: string, request: VerifyRequest, signal?: Abor
   const at = asPushed({ root: request.cwd });
   const head = (await tryGit(at, ["rev-parse", "--quiet", "--verify", "HEAD"])).stdout;
   const settings = readSettings((head && (await fileAt(at, head, "csa.toml"))) || "", "csa.toml at HEAD");
-  const config = readUserConfig();
-  const own = canAccess(keyFile(config), fs.constants.R_OK) ? [fs.readFileSync(keyFile(config), "utf8")] : [];
   const opened = openEnvelope(
     text,
-    keyring([...own, ...config.verify.keys, ...settings.verify.keys, ...(request.keys ?? [])]),
+    keyring([...settings.verify.keys, ...(request.keys?.length ? request.keys : usersKeys())]),
   );
   if ("refusal" in opened) {
     const fix = opened.refusal === "unknown_key" ? trust(opened.signer) : null;
@@ -69,6 +68,13 @@ async function verifyReceipt(text: string, request: VerifyRequest, signal?: Abor
   return { kind: "receipt", verified: true, message, code: null, fix: null, receipt, rerun };
 }
 
+/** Their own, which is not made for this, and those that their config trusts. */
+function usersKeys(): string[] {
+  const config = readUserConfig();
+  const own = canAccess(keyFile(config), fs.constants.R_OK) && untrustedText(realPath(keyFile(config)), MAX_KEY_BYTES);
+  return [...(own ? [own] : []), ...config.verify.keys];
+}
+
 async function rerunOn(
   at: Checkout,
   receipt: Receipt,
@@ -78,7 +84,9 @@ async function rerunOn(
   if (!head || (await tryGit(at, ["cat-file", "-e", tree])).exitCode !== 0)
     throw new UserError(`The receipt's tree ${tree} is not here.`, "Run this in a clone that has the commit.");
   const commit = await git(at, ["commit-tree", "--no-gpg-sign", "-p", head, "-m", "Run the checks again", tree]);
-  return withRerunner({ ...conditions, root: at.root, origin: head }, (run) => run(commit, [receipt]));
+  // The receipt makes no claim about this checkout's gate.
+  const settings = { ...conditions.settings, run: { ...conditions.settings.run, gate: [] } };
+  return withRerunner({ ...conditions, settings, root: at.root, origin: head }, (run) => run(commit, [receipt]));
 }
 
 function refused(kind: FileVerification["kind"], code: string, message: string): FileVerification {

@@ -7,7 +7,7 @@ import type { Receipt, ReceiptCheck } from "../../contracts/receipt.ts";
 import type { Rerun } from "../../contracts/verification.ts";
 import { type Check, isAboutSession, runChecks } from "../../evidence/check.ts";
 import { withCheckWorkspace } from "../../evidence/check-workspace.ts";
-import type { Settings } from "../../receipt/policy.ts";
+import { isGate, type Settings } from "../../receipt/policy.ts";
 import { ROOT } from "../../receipt/publishable.ts";
 import { newId } from "../../session/open.ts";
 import { remove } from "../../system/files.ts";
@@ -62,9 +62,13 @@ export function describeFailures({ failed }: Rerun): string {
 }
 
 function rerun(site: Site, commit: string, receipts: readonly Receipt[]): Promise<Rerun> {
-  // The runner's own, such as setup, are no part of what was asked for.
-  const recorded = receipts.flatMap(({ checks }) => checks).filter(({ source }) => source !== "runner");
+  // The gate runs as the trusted commit has it, whatever a receipt says that it ran in its name.
+  const { gate } = site.config.run;
+  const recorded = receipts
+    .flatMap(({ checks }) => checks)
+    .filter((check) => check.source !== "runner" && !gate.some((command) => isGate(check, command)));
   const distinct = [...new Map(recorded.map((check) => [`${check.text}\0${check.command}`, check])).values()];
+  distinct.push(...gate.map(asPublished));
   return withCheckWorkspace(site, async (workspace) => {
     const result: Rerun = { passed: [], failed: [], skipped: [] };
     const failure = distinct.length > 0 && (await prepare(site, workspace, { files: commit, head: commit }));
@@ -83,6 +87,18 @@ function rerun(site: Site, commit: string, receipts: readonly Receipt[]): Promis
     }
     return result;
   });
+}
+
+function asPublished(command: string): ReceiptCheck {
+  return {
+    text: command,
+    kind: "command",
+    source: "gate",
+    command,
+    redacted: false,
+    passed: true,
+    passed_on_base: null,
+  };
 }
 
 /** The check as the runner takes it, or why it cannot run again. */

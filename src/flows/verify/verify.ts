@@ -1,13 +1,11 @@
 import { requireOptions } from "../../contracts/validate.ts";
 import { type Verification, type VerifyRequest, verifyRequestSchema } from "../../contracts/verification.ts";
-import { keyLine, parseKey } from "../../receipt/key.ts";
+import { keyLine, MAX_KEY_BYTES, parseKey } from "../../receipt/key.ts";
 import { UserError } from "../../system/errors.ts";
 import { realPath, untrustedText } from "../../system/files.ts";
 import { head, normalizeSaved, oneLine } from "../../system/text.ts";
 import { verifyFile } from "./file.ts";
 import { verifyRange } from "./range.ts";
-
-const MAX_KEY_BYTES = 64 * 1024;
 
 export async function verify(request: VerifyRequest, signal?: AbortSignal): Promise<Verification> {
   const { cwd, range, nonce, exact } = requireOptions(verifyRequestSchema, request);
