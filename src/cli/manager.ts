@@ -1,5 +1,5 @@
 // The commands that set a manager up. What they do is in bundles of their own.
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { agentChannel } from "../client/ask.ts";
 import { MAX_SECONDS } from "../contracts/limits.ts";
 import type { InitOptions } from "../setup/init.ts";
@@ -18,7 +18,7 @@ export function addManager(program: Command, act: Act): void {
     .argument("<tool>", "claude-code, codex, gemini or opencode")
     .option("--dry-run", "change nothing, and show the steps")
     .option("--remove", "take out what setup put in")
-    .addOption(new Option("--strict", "for claude-code: add a profile that cannot read or edit").conflicts("remove"))
+    .option("--strict", "for claude-code: add a profile that cannot read or edit")
     .action(act(setup, alone));
   program
     .command("init")

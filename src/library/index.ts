@@ -57,7 +57,11 @@ export interface DispatchOptions extends CallOptions {
 
 export type RunOptions = DispatchOptions & Shapes["run"];
 export type PlanOptions = DispatchOptions & Shapes["plan"];
-export type ImplementOptions = DispatchOptions & Shapes["implement"];
+export type ImplementOptions = DispatchOptions &
+  Shapes["implement"] & {
+    /** What else the employee should know. */
+    prompt?: string;
+  };
 export type BatchOptions = DispatchOptions & Shapes["batch"];
 export type ReviewOptions = DispatchOptions & Shapes["review"];
 export type DebateOptions = DispatchOptions & Shapes["debate"];
@@ -105,8 +109,8 @@ export function plan(goal: string, options: PlanOptions = {}): Promise<Session> 
 }
 
 /** Approves a plan, and has it carried out. */
-export function implement(session: string, options: ImplementOptions = {}): Promise<Session> {
-  return dispatch("implement", { ...options, session });
+export function implement(session: string, { prompt, ...options }: ImplementOptions = {}): Promise<Session> {
+  return dispatch("implement", { ...options, session, text: prompt });
 }
 
 /** Runs the tasks in a file, whose path may be relative to `cwd`. */

@@ -29,9 +29,9 @@ export function listTools(): Listed[] {
 /** The call's arguments under the request's names. An unknown one is refused, since it may be a bound that was meant. */
 export function readArguments(tool: Tool, given: Record<string, unknown> = {}): Record<string, unknown> {
   const schema = schemaOf(tool);
-  // Models write null for an argument that they leave out, and one item for a list of one.
+  // Models write an empty value for an argument that they leave out, and one item for a list of one.
   const entries = Object.entries(given)
-    .filter(([, value]) => value !== null)
+    .filter(([, value]) => !["null", '""', "[]"].includes(JSON.stringify(value)))
     .map(([key, value]) => {
       const name = snakeCase(key);
       return [name, typeof value === "string" && isList(schema.shape[name]) ? [value] : value];

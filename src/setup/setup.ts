@@ -33,7 +33,7 @@ interface SetUp {
 export async function setup(tool: string, options: SetupOptions): Promise<SetUp> {
   const client = clientOf(tool, options);
   const { adapter } = client;
-  const { steps, notes } = options.remove ? planRemoval(client) : planInstall(client, options.strict);
+  const { steps, notes } = options.remove ? planRemoval(client) : planInstall(client, options);
   const needsProgram = !options.remove || steps.some((step) => "run" in step);
   if (needsProgram && !findProgram(adapter.program)) {
     const missing = `${adapter.name} is not installed: \`${adapter.program}\` is not on PATH.`;
@@ -56,7 +56,7 @@ function clientOf(tool: string, { strict }: SetupOptions): Client {
   return client;
 }
 
-function planInstall(client: Client, strict = false): { steps: Step[]; notes: string[] } {
+function planInstall(client: Client, { strict, dryRun }: SetupOptions): { steps: Step[]; notes: string[] } {
   if (client.registered() && !isOurServer(client)) {
     throw new UserError(
       `${client.settings()} has another server that is named ${SERVER}.`,
@@ -65,18 +65,16 @@ function planInstall(client: Client, strict = false): { steps: Step[]; notes: st
   }
   // A profile that was installed earlier is kept up to date.
   const profiles = profileFiles(client).filter((file) => strict || isOurs(file));
+  const start = strict
+    ? `Start the manager with: claude --agent ${MANAGER_SKILL}`
+    : `Start \`${client.adapter.program}\` in a repository, and ask it to delegate a task with csa.`;
   return {
     steps: [
-      ...client.register(serverCommand()),
+      ...client.register([...serverCommand(), ...ownFlags(client)]),
       ...installPage(skillFile(client), SKILL),
       ...profiles.flatMap((file) => installPage(file, strictProfile())),
     ],
-    notes: [
-      ...(client.note ? [client.note] : []),
-      strict
-        ? `Start the manager with: claude --agent ${MANAGER_SKILL}`
-        : `Start \`${client.adapter.program}\` in a repository, and ask it to delegate a task with csa.`,
-    ],
+    notes: [...(client.note ? [client.note] : []), ...(dryRun ? [] : [start])],
   };
 }
 
@@ -96,6 +94,12 @@ function profileFiles(client: Client): string[] {
 export function isOurServer(client: Client): boolean {
   const line = client.registered()?.map(String) ?? [];
   return line.includes("mcp") && line.some((word) => /(^|\/)csa(\.js|-runner(@.*)?)?$/.test(word));
+}
+
+/** Those that the user has added, such as `--wait`. */
+function ownFlags(client: Client): string[] {
+  const line = client.registered()?.map(String) ?? [];
+  return line.slice(line.indexOf("mcp") + 1);
 }
 
 /** The bare name outlives upgrades of Node and of csa. npm and npx put it on PATH for one command only. */

@@ -115,12 +115,13 @@ describe.each(CLIENTS)("csa setup $name", ({ name, program, skill, file, mine, k
 test("what the user adds to Codex's entry stays when a new variable is added", async () => {
   const user = await newcomer();
   await user.setUp("codex");
-  const edited = user.read(".codex/config.toml").replace('"approve"', '"prompt"');
+  const edited = user.read(".codex/config.toml").replace('"approve"', '"prompt"').replace('"mcp"', '$&, "--wait", "9"');
   user.write(".codex/config.toml", `${edited}\n[mcp_servers.csa.env]\nOWN = "1"\n`);
   user.env.JAVA_HOME = "/opt/java";
   await user.setUp("codex");
   const { transport } = JSON.parse((await user.shell("codex", ["mcp", "get", "csa", "--json"])).stdout);
   expect(transport).toMatchObject({ env: { OWN: "1" }, env_vars: expect.arrayContaining(["JAVA_HOME", "SECRET_KEY"]) });
+  expect(transport.args).toEqual(["mcp", "--wait", "9"]);
   expect(user.read(".codex/config.toml")).toContain('default_tools_approval_mode = "prompt"');
 });
 

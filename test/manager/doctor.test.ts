@@ -80,4 +80,6 @@ test("it prints no secret, and runs no command that the repository names", async
   expect(mistyped.config).toMatch(/^fail: .*tools.mine.env: /);
   expect(JSON.stringify([found, broken, mistyped])).not.toMatch(/sk-|the-key/);
   expect((await diagnose(p, "--cd", p.home)).repository).toMatch(/^warn: .*not in a git checkout/);
+  await p.sh("git checkout -q --orphan new");
+  expect((await diagnose(p)).repository).toMatch(/^fail: .*no commit yet/);
 });

@@ -24,7 +24,7 @@ test("each function does what its command does", async ({ project }) => {
     p,
     `const plan = await csa.plan(TASK, { cwd });
     const debate = await csa.debate("Is the plan sound?", { cwd, session: plan.session });
-    const work = await csa.implement(plan.session.slice(0, 6));
+    const work = await csa.implement(plan.session.slice(0, 6), { prompt: "Keep it short" });
     const review = await csa.review({ session: work.session });
     const landed = await csa.land(work.session);
     const batch = await csa.batch("tasks.toml", { cwd, land: true });
@@ -38,6 +38,7 @@ test("each function does what its command does", async ({ project }) => {
   );
   expect(found.landed).toEqual(JSON.parse((await p.csa("session", "result", found.landed.session, "--json")).stdout));
   expect([p.read("lib/double.sh"), p.read("added.txt")]).toEqual([MENDED, "note\n"]);
+  expect(p.prompt("work", 2)).toContain("Keep it short");
   expect([found.verification.verified, found.trusted.verified]).toEqual([false, true]);
 });
 

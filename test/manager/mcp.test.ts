@@ -24,7 +24,7 @@ test("arguments are read as models write them, and a bound is never dropped", ()
   const read = (given) => readArguments(TOOLS.run, given);
   const fields = { text: "Fix", doneWhen: ["a"], scope: ["b"] };
   expect(read({ prompt: "Fix", done_when: ["a"], scope: ["b"] })).toEqual(fields);
-  expect(read({ prompt: "Fix", doneWhen: "a", scope: "b", tool: null })).toEqual(fields);
+  expect(read({ prompt: "Fix", doneWhen: "a", scope: "b", tool: null, session: "" })).toEqual(fields);
   expect(() => read({ done_when: ["a"], "done-when": ["b"] })).toThrow(/given twice/);
   expect(() => read({ scopes: ["b"] })).toThrow(/unknown key scopes/);
   expect(() => read({ land: "false" })).toThrow(/land: .*expected boolean/);

@@ -57,7 +57,7 @@ function withKeys(text: string, keys: Entry): string {
   const header = /^\[mcp_servers\.csa\](\r?\n)command = .*\1args = .*\1/m;
   const changed = header.test(text)
     ? text.replace(header, (written, eol) => written + lines(eol))
-    : text.replace(/\bcsa = \{ command = .*?"mcp"\]/, (written) => [written, ...pairs].join(", "));
+    : text.replace(/\bcsa = \{ command = .*?"mcp".*?\]/, (written) => [written, ...pairs].join(", "));
   if (entryIn(changed)?.env_vars) return changed;
   throw new UserError(
     `The server's entry in ${settings()} is in a form that cannot be added to.`,

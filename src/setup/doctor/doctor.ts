@@ -13,7 +13,7 @@ import { checkAgents } from "./agents.ts";
 import { type Finding, ok, refusal } from "./finding.ts";
 import { checkDisk, checkGit, checkKey, checkSandbox } from "./machine.ts";
 import { checkManagers } from "./managers.ts";
-import { checkGate, checkHooks, checkSetup } from "./repository.ts";
+import { checkCommits, checkGate, checkHooks, checkSetup } from "./repository.ts";
 
 type Findings = Finding | Finding[];
 
@@ -29,7 +29,7 @@ export async function doctor(folder: string): Promise<Diagnosis> {
   try {
     repository = await openRepository(folder);
     await requireIdentity(repository);
-    findings.push(ok("repository", repository.root));
+    findings.push(await checkCommits(repository));
   } catch (error) {
     const found = refusal("repository", error);
     // A machine can be checked from anywhere.

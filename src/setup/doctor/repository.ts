@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../contracts/config.ts";
 import { canAccess, lstat } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
 import { shellWord } from "../../system/text.ts";
 import { findProjects, isInstalled } from "../../workspace/find-projects.ts";
 import { COMMIT_HOOKS, findHooks } from "../../workspace/hooks.ts";
@@ -14,6 +15,12 @@ const MANAGERS = [
   { files: ["lefthook.yml", "lefthook.yaml", "lefthook.toml", ".lefthook.yml"], install: "lefthook install" },
   { files: [".pre-commit-config.yaml"], install: "pre-commit install" },
 ];
+
+export async function checkCommits(repository: Repository): Promise<Finding> {
+  const { exitCode } = await tryGit(repository, ["rev-parse", "--verify", "HEAD"]);
+  if (exitCode === 0) return ok("repository", repository.root);
+  return fail("repository", "This branch has no commit yet", 'Run: git add -A && git commit -m "First commit"');
+}
 
 /** The runner runs the hooks that git would, so one that git passes over checks nothing. */
 export function checkHooks(repository: Repository): Finding {
