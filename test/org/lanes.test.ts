@@ -74,7 +74,8 @@ test("a commit holds the claimed files alone, whatever is staged and whatever th
   const hook = `test -d ${LOCKS}/@git || exit 1
 ! grep -q forbidden lib/double.sh || { echo 'No such words' >&2; exit 1; }
 ! grep -q untidy lib/double.sh || { echo tidy > lib/double.sh; exit 1; }
-git add -A`;
+git diff --name-only | grep . && exit 1
+git checkout -- . && git add -A`;
   const p = await withLanes(project, { files: { "lib/old.sh": "old\n" }, hooks: { "pre-commit": hook } });
   const lane = await startLane(p, "backend");
   await ok(lane("claim", "lib/", "lib/new name.sh", "lib/never.sh", "handover/backend.md"));
@@ -87,7 +88,7 @@ git add -A`;
 
   p.write("lib/double.sh", "untidy\n");
   const { stderr } = await ok(lane("commit", "-m", "Mine", "-m", "#1 is why."));
-  expect(stderr).toContain("left out: lib__never.sh, notes.txt");
+  expect(stderr).toContain("left out: lib__never.sh.");
   expect(await p.sh("git log --format=%B --name-status --no-renames HEAD^!; git show HEAD:lib/double.sh")).toBe(
     "Mine\n\n#1 is why.\n\n\nM\tlib/double.sh\nA\tlib/new name.sh\nD\tlib/old.sh\ntidy",
   );

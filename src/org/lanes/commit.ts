@@ -9,7 +9,8 @@ import { HOOK_SWITCH } from "../../workspace/environment.ts";
 import { changedPaths, commitMessage, commitTree } from "../../workspace/objects.ts";
 import { isOn, operationUnderWay, type Repository } from "../../workspace/repository.ts";
 import { requireCharter } from "./charter.ts";
-import { holds, type Staged, uncommittedFiles, withStaged } from "./edits.ts";
+import { readClaims } from "./claims.ts";
+import { hideOthers, holds, type Staged, uncommittedFiles, withStaged } from "./edits.ts";
 import { GIT_TOKEN } from "./keys.ts";
 import { type Lane, requireLane } from "./lane.ts";
 import { describeOwner } from "./owner.ts";
@@ -65,10 +66,12 @@ async function commit(repository: Repository, lane: Lane, how: Committing): Prom
       requireCharter(how.roles, lane, staged.files);
       await requireReviewed(repository, lane, staged);
     }
-    const first = await runCommit(staged, how);
+    const first = await runCommit(staged, lane, how);
     if (first || how.signal.aborted) return first;
     // Some hooks reformat files and then fail, asking to be run again.
-    return withStaged(repository, own, (again) => (again.tree === staged.tree ? undefined : runCommit(again, how)));
+    return withStaged(repository, own, (again) =>
+      again.tree === staged.tree ? undefined : runCommit(again, lane, how),
+    );
   });
   if (!made) {
     const cause = how.signal.aborted ? "The commit was interrupted." : "git or one of its hooks refused the commit.";
@@ -83,7 +86,10 @@ async function commit(repository: Repository, lane: Lane, how: Committing): Prom
 }
 
 /** Returns the commit, if there is one. What git and the hooks print goes to stderr. */
-async function runCommit({ at, head }: Staged, { message, signal }: Committing): Promise<string | undefined> {
+async function runCommit(staged: Staged, lane: Lane, { message, signal }: Committing): Promise<string | undefined> {
+  const { at, head } = staged;
+  const theirs = readClaims(at.root).filter(({ owner }) => owner?.id !== lane.id);
+  await hideOthers(staged, theirs);
   const inherited = Object.entries(process.env).filter(([name]) => !steersGit(name) && !HOOK_SWITCH.test(name));
   const { failed } = await execa("git", ["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
     cwd: at.root,

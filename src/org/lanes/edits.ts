@@ -15,6 +15,8 @@ export interface Staged {
   tree: string;
   /** The claimed files that git shows as changed. */
   files: string[];
+  /** The changed files that are not claimed by the lane. */
+  others: string[];
 }
 
 interface Edit {
@@ -52,14 +54,27 @@ export async function withStaged<T>(
     fs.rmSync(`${at.index}.lock`, { force: true });
     copyIndex(path.join(gitDir, "index"), at.index);
     const [edits, isOwn] = [await editsIn(at), holds(claims)];
-    const own = edits.filter(({ file }) => isOwn(file));
-    await gitOnPaths(at, ["reset", "-q", head], namesOf(edits.filter(({ file, staged }) => staged && !isOwn(file))));
+    const [own, others] = [edits.filter(({ file }) => isOwn(file)), edits.filter(({ file }) => !isOwn(file))];
+    await gitOnPaths(at, ["reset", "-q", head], namesOf(others.filter(({ staged }) => staged)));
     const unstaged = namesOf(own.filter((edit) => edit.unstaged)).map((file) => `${file}\0`);
     await git(at, ["update-index", "--add", "--remove", "-z", "--stdin"], unstaged.join(""));
-    return await action({ at, head, tree: await git(at, ["write-tree"]), files: namesOf(own) });
+    return await action({
+      at,
+      head,
+      tree: await git(at, ["write-tree"]),
+      files: namesOf(own),
+      others: namesOf(others),
+    });
   } finally {
     fs.rmSync(at.index, { force: true });
   }
+}
+
+/** Hook managers stash or reset whatever is not staged, which here is the work of lanes that are still editing. */
+export async function hideOthers({ at, others }: Staged, claims: readonly Claim[]): Promise<void> {
+  const [edited, claimed] = [new Set(others), holds(claims)];
+  const hidden = entries(await git(at, ["ls-files", "-z"])).filter((file) => edited.has(file) || claimed(file));
+  await git(at, ["update-index", "--skip-worktree", "-z", "--stdin"], hidden.map((file) => `${file}\0`).join(""));
 }
 
 /** Untracked files come last, so a file that has become a folder is removed before that is filled. */
