@@ -8,7 +8,7 @@ import { isInUse } from "./token.ts";
 const MINUTE = 60_000;
 const STALE_HOURS = 8;
 
-export interface ClaimJson {
+interface ClaimJson {
   key: string;
   paths: string[];
   /** Null, as are the next three, while there is no owner file. */
