@@ -1,6 +1,7 @@
 # What a scripted agent can call. $NOTES is a folder that it shares with the test, and $CALLER the user's checkout.
-PROMPT=$NOTES/$CSA_JOB-$CSA_DEPTH-$CSA_ATTEMPT.prompt
-cat > "$PROMPT"
+# Agents that run side by side each read their own copy of the prompt.
+PROMPT=$(mktemp "$NOTES/.prompt.XXXXXX")
+tee "$NOTES/$CSA_JOB-$CSA_DEPTH-$CSA_ATTEMPT.prompt" > "$PROMPT"
 echo "$CSA_JOB" >> "$NOTES/started"
 summary="Double the number"
 risks="risks_identified = []"
