@@ -2,6 +2,7 @@
 import path from "node:path";
 import type { Statement } from "../contracts/debate.ts";
 import type { CheckResult } from "../contracts/evidence.ts";
+import { MAX_PACKET_BYTES } from "../contracts/limits.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
 import { logsOf } from "../session/logs.ts";
 import { sessionPath } from "../session/paths.ts";
@@ -9,7 +10,7 @@ import { progressOf } from "../session/progress.ts";
 import { followSessions, type Reader, readEvents, readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { viewSession } from "../session/view.ts";
-import { readText } from "../system/files.ts";
+import { readText, untrustedText } from "../system/files.ts";
 import { mapStrings } from "../system/json.ts";
 import { type Attempt, attemptsOf } from "./attempts.ts";
 import { type Diff, readDiff } from "./diff.ts";
@@ -27,6 +28,7 @@ export interface Dossier {
   timeline: Timeline;
   /** A batch's tasks, or else the children. */
   parts: Part[];
+  plan: string;
   /** The packet and its follow-ups. */
   messages: Text[];
   logs: Text[];
@@ -77,6 +79,7 @@ export async function readDossier(id: string): Promise<Dossier> {
     })),
     timeline: timelineOf({ session, events, attempts, children }, new Date().toISOString()),
     parts,
+    plan: cut(scrub((view.todo_path && untrustedText(view.todo_path, MAX_PACKET_BYTES)) ?? "")),
     statements: session.opinion?.statements ?? [],
     messages: session.messages.map(({ file }, index) => ({
       title: index === 0 ? "The packet" : `Follow-up ${index}`,

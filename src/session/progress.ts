@@ -60,7 +60,7 @@ export function progressOf(session: Session, read: Reader = followSessions(), no
   const signs = [session.updatedAt, ...activities.map(({ heardAt }) => heardAt)].map(since);
   const turn = session.state === "done" ? 0 : Math.max(0, now - Date.parse(session.turnAt));
   const phase = phaseOf(session, agent, activity, running.length);
-  const delegate = phase === "waiting" ? running.findLast(({ action }) => action) : undefined;
+  const delegate = agent ? undefined : running.findLast(({ action }) => action);
   return {
     session: session.id,
     kind: session.kind,
@@ -115,7 +115,8 @@ function phaseOf(
   if (agent) return PHASE_OF_JOB[kind === "plan" && agent.job === "work" ? kind : agent.job] ?? "working";
   if (purpose === "land" || (purpose === "work" && approval)) return "landing";
   if (purpose === "decide") return "checking";
-  if (children > 0 || awaited(session)) return "waiting";
+  if (children > 0) return "working";
+  if (awaited(session)) return "waiting";
   if (stage) return stage;
   if (activity) return /setup/.test(activity.log) ? "preparing" : "checking";
   return state === "queued" ? "queued" : "working";

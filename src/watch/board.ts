@@ -50,7 +50,7 @@ export interface Question {
 
 const MOST = { finished: 10, questions: 20, idleChildren: 5 };
 
-/** Which children get a row first. */
+/** Which children get a row first. Of those with the same standing, the latest do. */
 const URGENCY: Summary["standing"][] = ["running", "escalate", "reject", "queued", "approve"];
 
 interface Survey {
@@ -104,7 +104,7 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
   const session = read(id);
   if (!session) return [];
   const children = childrenOf.get(id) ?? [];
-  const urgent = URGENCY.flatMap((wanted) => children.filter((child) => child.standing === wanted));
+  const urgent = URGENCY.flatMap((wanted) => children.filter((child) => child.standing === wanted).reverse());
   const hidden = new Set(urgent.filter((child) => child.standing !== "running").slice(room));
   const omitted: Branch["omitted"] = {};
   for (const child of hidden) omitted[child.standing] = (omitted[child.standing] ?? 0) + 1;

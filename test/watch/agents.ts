@@ -12,3 +12,10 @@ export async function withTalker(project, script, { config, ...options } = {}) {
   p.configure({ ...p.config, tools: { ...p.config.tools, "claude-code": talker } });
   return p;
 }
+
+/** For a batch whose tasks are named Wait, Ask or anything else. Tasks that run at once would share `told`'s file. */
+export const BY_NAME = `case $(head -n 1 "$CSA_SESSION_DIR/../packet-1.md") in
+  Wait) hold; say success ;;
+  Ask) ask "Which port?" ;;
+  *) say success ;;
+esac`;

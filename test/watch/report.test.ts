@@ -1,7 +1,7 @@
 import { describe, expect, test as unit, vi } from "vitest";
 import { filesOf } from "../../src/report/diff.ts";
 import { withoutSecrets } from "../../src/report/scrub.ts";
-import { OPEN_TASK, test } from "../support/project.ts";
+import { MENDED, OPEN_TASK, test } from "../support/project.ts";
 
 vi.stubEnv("ACME_SECRET", "first line\nsecond line");
 const TOKEN = `ghp_${"a1".repeat(18)}`;
@@ -10,6 +10,7 @@ const textOf = (html) =>
     .replace(/<style.*<\/style>/s, "")
     .replace(/<[^>]+>/g, " ")
     .replace(/\s+/g, " ");
+const pageOf = async (p, ...args) => textOf((await p.csa("report", (await p.json(...args)).session, "-o", "-")).stdout);
 
 test("a report tells the whole session, holds no secret or path, and stays out of the checkout", async ({
   project,
@@ -59,9 +60,19 @@ test("a review's report has the diff that it judged, and a debate's each side's 
   const p = await project({ author: debater, reviewer: `[ "$CSA_JOB" = review ] && object "Too short" || ${debater}` });
   expect(textOf((await p.csa("report", "-o", "-")).stdout)).toContain("No agent has finished a session yet.");
   p.write("new.txt", "brand new\n");
-  const page = async (...args) => textOf((await p.csa("report", (await p.json(...args)).session, "-o", "-")).stdout);
-  expect(await page("review", "--diff")).toMatch(/Rejected .* HAS_ISSUES .* Too short new.txt .* brand new/);
-  expect(await page("debate", "Rename it?")).toMatch(/Round 1 APPROVE \w+ Cheap to undo .* APPROVE \w+ Cheap to undo/);
+  expect(await pageOf(p, "review", "--diff")).toMatch(/Rejected .* HAS_ISSUES .* Too short new.txt .* brand new/);
+  expect(await pageOf(p, "debate", "Rename it?")).toMatch(
+    /Round 1 APPROVE \w+ Cheap to undo .* APPROVE \w+ Cheap to undo/,
+  );
+});
+
+test("a plan's report has the plan, and a check's the edit that it checked", async ({ project }) => {
+  const p = await project({ author: 'echo "1. Multiply" > "$CSA_SESSION_DIR/artifacts/TODO.md"; say success' });
+  expect(await pageOf(p, "plan", "Double it")).toMatch(/Session \(plan\) .* Plan 1. Multiply/);
+  p.write("lib/double.sh", MENDED);
+  expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).toMatch(
+    /Approved .* passed .*verify.sh .*\$1 \* 2/,
+  );
 });
 
 describe("a diff", () => {

@@ -92,7 +92,7 @@ test("among many sessions, an old question and the children that went wrong stil
 
   const { stdout } = await p.csa("watch");
   expect(stdout).toMatch(/ANSWER\nold +A task\n +\? Up or down\?\n +csa run --session old /);
-  expect(stdout).toMatch(/├ c499 +reject .*\n│ +check_failed: Because.\n└ 495 more +495 approve\n/);
+  expect(stdout).toMatch(/├ c499 +reject .*\n│ +check_failed: Because.\n├ c500 +approve .*\n└ 495 more +495 approve\n/);
   expect(stdout).toMatch(/\n30 more: csa session list$/);
   expect(stdout).not.toContain("elsewhere");
   expect((await board(p, "--all")).finished[0].session).toBe("elsewhere");

@@ -19,6 +19,9 @@ export function changeOf({ view, diff }: Dossier): ComponentChildren {
   const findings = reviews.flatMap(({ tool, findings }) =>
     findings.map((finding) => ({ ...finding, tool, file: finding.file?.replace(/^\.\//, "") })),
   );
+  const about = ({ path }: FileDiff): Finding[] => findings.filter(({ file }) => file === path);
+  const first = diff.files.filter((file, index) => index < OPEN.files || about(file).length > 0);
+  const rest = diff.files.filter((file) => !first.includes(file));
   const verdicts = reviews.map(({ verdict, tool, same_family, findings }) => (
     <>
       <Badge tone={verdict === "CLEAN" ? "good" : "bad"}>{verdict}</Badge> by {tool}
@@ -37,15 +40,22 @@ export function changeOf({ view, diff }: Dossier): ComponentChildren {
         }}
       />
       {findings.filter(({ file }) => !diff.files.some(({ path }) => path === file)).map(Note)}
-      {diff.files.map((file, index) => (
-        <File file={file} early={index < OPEN.files} findings={findings.filter((each) => each.file === file.path)} />
+      {first.map((file) => (
+        <File file={file} findings={about(file)} early />
       ))}
+      {rest.length > 0 && (
+        <Fold summary={count(rest.length, "more file")}>
+          {rest.map((file) => (
+            <File file={file} findings={[]} />
+          ))}
+        </Fold>
+      )}
       {diff.note && <p class="aside">{diff.note}</p>}
     </>
   );
 }
 
-function File({ file, early, findings }: { file: FileDiff; early: boolean; findings: Finding[] }): VNode {
+function File({ file, early, findings }: { file: FileDiff; early?: boolean; findings: Finding[] }): VNode {
   const { path, status, added, removed, lines, note } = file;
   const summary = (
     <>

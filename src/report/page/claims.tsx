@@ -68,7 +68,9 @@ function Measured(attempt: Attempt): VNode {
       {reviews
         .filter(({ verdict }) => verdict === "CLEAN")
         .map(({ tool }) => (
-          <p>{tool} reviewed it: CLEAN</p>
+          <p>
+            <code class="aside">review</code> CLEAN by {tool}
+          </p>
         ))}
     </>
   );

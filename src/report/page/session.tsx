@@ -24,6 +24,11 @@ export function sessionPage(dossier: Dossier): string {
   const sections = Object.entries({
     "Claims and measurements": claimsOf(dossier),
     [view.kind === "batch" ? "Tasks" : "Children"]: partsOf(dossier.parts),
+    Plan: dossier.plan && (
+      <div class="card">
+        <Output label="The plan" text={dossier.plan} />
+      </div>
+    ),
     Debate: debateOf(dossier.statements),
     Checks: checksOf(dossier),
     Change: changeOf(dossier),
@@ -73,7 +78,6 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
           "Pull request": pull?.url,
           "Reviewed by": pull?.reviewed_by && [pull.reviewed_by, pull.fallback].filter(Boolean).join(": "),
           CI: pull?.ci,
-          Plan: view.todo_path && <code>{view.todo_path}</code>,
           "Its author said": view.review?.claims?.summary,
           Notes: listOf(view.notes),
           Next: view.decision !== "approve" || view.next.startsWith("csa land") ? <code>{view.next}</code> : undefined,
