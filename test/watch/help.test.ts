@@ -7,9 +7,10 @@ import { CSA } from "../support/project.ts";
 async function helps(words = []) {
   const { stdout } = await execa(CSA, [...words, "--help"]);
   const names = [...(/^Commands:\n(( .*\n?)+)/m.exec(stdout)?.[1] ?? "").matchAll(/^ {2}([a-z][\w-]*)/gm)];
-  const found = [[["csa", ...words].join(" "), stdout]];
-  for (const [, name] of names) if (name !== "help") found.push(...(await helps([...words, name])));
-  return found;
+  const below = await Promise.all(
+    names.map(([, name]) => (name === "help" ? Promise.resolve([]) : helps([...words, name]))),
+  );
+  return [[["csa", ...words].join(" "), stdout], ...below.flat()];
 }
 
 test("every command's help has an example, which uses only commands and flags that exist", async () => {

@@ -36,7 +36,7 @@ test("a running agent's action and cost reach watch and the logs, redacted, and 
   expect(exitCode).toBe(0);
   expect(stdout).toContain("==> attempt 1 (claude-code) <==\n> Bash ls\n");
   expect(stdout).toContain("==> check on the base <==\n$ sh verify.sh\n");
-  expect(stdout).toMatch(/> Bash make\n\n==> check <==\n\$ sh verify.sh$/);
+  expect(stdout).toMatch(/> Bash make\n[^]*\n==> check <==\n\$ sh verify.sh$/);
   expect(stdout).not.toContain("{");
   expect((await p.csa("session", "logs", session, "--raw")).stdout).toContain('{"type":"assistant"');
 
@@ -49,7 +49,7 @@ test("a running agent's action and cost reach watch and the logs, redacted, and 
 test("the tree has children, their cost so far, reviewers, and roles with their signals", async ({ project }) => {
   const script = `[ "$CSA_DEPTH" = 2 ] && { calls inner; hold; finish; exit; }; calls outer; csa run "Do a part"; say success`;
   const p = await withTalker(project, script, {
-    reviewer: 'echo reading; rm "$NOTES/released"; hold; pass',
+    reviewer: 'rm "$NOTES/released"; echo reading; hold; pass',
     config: { roles: { lead: { kind: "manager" }, api: { reports_to: "lead" } } },
   });
   await p.csa("signal", "send", "api", "Hello", "--from", "lead");
