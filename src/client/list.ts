@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { SessionJson } from "../contracts/session-json.ts";
 import { type Listed, listSessions } from "../session/listing.ts";
 import type { UserError } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
@@ -16,10 +15,6 @@ export function sessionsIn(folder: string | undefined, unreadable?: (error: User
   return listSessions(unreadable).filter((session) =>
     own ? session.parent === own : root === undefined || session.root === root,
   );
-}
-
-export function viewListed({ json }: Listed): SessionJson {
-  return JSON.parse(json.toString());
 }
 
 export function enclosingRepository(folder: string): string | undefined {

@@ -22,7 +22,7 @@ export interface FileDiff {
   note?: string;
 }
 
-export interface Line {
+interface Line {
   kind: "hunk" | "add" | "del" | "normal";
   before?: number;
   after?: number;

@@ -77,11 +77,11 @@ function scoreOf({ tool, model, attempts, endings }: Tally): Score {
 }
 
 /** The record of a supervisor that died does not say when. */
-export function secondsOf({ startedAt, endedAt = startedAt }: Attempt): number {
+function secondsOf({ startedAt, endedAt = startedAt }: Attempt): number {
   return (Date.parse(endedAt) - Date.parse(startedAt)) / 1000;
 }
 
-export function ratio(part: number, whole: number): number | null {
+function ratio(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
 }
 

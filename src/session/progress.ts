@@ -7,7 +7,7 @@ import { type Activity, readActivities } from "./live.ts";
 import { followSessions, type Reader } from "./record.ts";
 import type { Session } from "./session.ts";
 
-export type Phase =
+type Phase =
   | "queued"
   | "preparing"
   | "working"

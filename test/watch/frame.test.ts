@@ -7,9 +7,24 @@ import { statusLine } from "../../src/watch/status.ts";
 import { bar, plain } from "../../src/watch/style.ts";
 
 const branch = (more) => ({
-  ...{ session: "k7tq2xw9bd", kind: "run", phase: "working", attempt: 2, tool: "claude-code", action: "Bash npm test" },
-  ...{ seconds: 65, quiet_seconds: 3, cost_usd: 0.42, tasks: null, title: "Fix the rounding", role: null },
-  ...{ standing: "running", landing: null, reason: null, judges: [], children: [], omitted: {} },
+  session: "k7tq2xw9bd",
+  kind: "run",
+  phase: "working",
+  attempt: 2,
+  tool: "claude-code",
+  action: "Bash npm test",
+  seconds: 65,
+  quiet_seconds: 3,
+  cost_usd: 0.42,
+  tasks: null,
+  title: "Fix the rounding",
+  role: null,
+  standing: "running",
+  landing: null,
+  reason: null,
+  judges: [],
+  children: [],
+  omitted: {},
   ...more,
 });
 
