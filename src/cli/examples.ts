@@ -52,6 +52,7 @@ const EXAMPLES: Record<string, string[]> = {
   "csa verify": ["csa verify --range origin/main..HEAD", "csa verify result.toml --nonce 7kq2m9"],
   "csa key": ["csa key"],
   "csa push": ["csa push"],
+  "csa pr": ["csa pr", "csa pr --base main --merge"],
   "csa land": ["csa land k7tq"],
   "csa lane init": ["csa lane init"],
   "csa lane start": ['csa lane start backend --task "Fix the rounding"'],
