@@ -84,7 +84,7 @@ export async function cleanMerges(at: Checkout, commits: readonly Commit[]): Pro
   return new Set(merges.filter(({ tree }, index) => tree === trees[index]).map(({ id }) => id));
 }
 
-export function emptyTree(likeId: string): string {
+function emptyTree(likeId: string): string {
   return createHash(likeId.length === 40 ? "sha1" : "sha256")
     .update("tree 0\0")
     .digest("hex");

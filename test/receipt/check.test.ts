@@ -19,6 +19,7 @@ test("an edit is approved by any passing command, covers its commit, and can be 
     next: "csa check --file notes.txt --done-when '`sh verify.sh` passes'",
   });
   expect(await p.json(...only, "--scope", "lib/")).toMatchObject({ outcome: "reject out_of_scope" });
+  expect((await p.csa(...only, "--done-when", "result.toml status is success")).stderr).toContain("a check has none");
   expect(await p.sh("git for-each-ref refs/notes")).toBe("");
   const approved = await p.json(...only, "--done-when", "`test ! -e large` passes");
   expect(approved).toMatchObject({

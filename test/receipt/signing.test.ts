@@ -81,6 +81,20 @@ test("work on top of uncommitted work is covered only together with a check of t
   expect(await statuses(p, "base..both")).toEqual(["carried_over"]);
 });
 
+test("each commit of a batch has a receipt for its own tree, also on a base that has moved", async ({ project }) => {
+  const p = await project({
+    author: 'name=$(grep -o "Make [a-z]*" "$PROMPT" | head -1); touch "${name#Make }"; say success',
+  });
+  await trustOwnKey(p, '[run]\ngate = ["true"]');
+  const task = (name) =>
+    `[[tasks]]\nname = "${name}"\nprompt = "Make ${name}"\ndone_when = ["test -e ${name} exits 0"]\n`;
+  const { session, outcome } = await p.json("batch", p.write("../tasks.toml", task("one") + task("two")));
+  expect(outcome).toBe("approve");
+  await p.sh("touch newer; git add newer; git commit -qm Newer");
+  await p.json("land", session);
+  expect(await statuses(p, "base..", "--exact")).toEqual(["no_receipt", "exact", "exact"]);
+});
+
 test("every decision is signed, and a damaged key costs neither decision nor work", async ({ project }) => {
   const p = await project({ author: '[ "$CSA_ATTEMPT" = 1 ] || mend; say success' });
   const keys = await Promise.all([1, 2, 3].map(() => p.csa("key", "--json")));
@@ -122,7 +136,7 @@ test("a key at a path of the user's signs, and is hidden from setup, agents and 
   });
   const { stdout: key } = await p.csa("key");
   expect(p.read("../home/secrets/csa.pem")).toContain("PRIVATE KEY");
-  expect(receiptOf(p, await p.run())).toMatchObject({ signer: key, decision: "approve" });
+  expect(receiptOf(p, await p.run())).toMatchObject({ signer: key, decision: "approve", confinement: sandbox });
   expect(p.note("seen")).toBe("");
   expect(["key", "push", "own", "old"].map((name) => p.note(name))).toEqual(
     [/agent cannot/, /agent cannot/, /^VERIFIED/, /^NOT VERIFIED.*nonce/].map((text) => expect.stringMatching(text)),

@@ -50,7 +50,7 @@ function runStep(step, contexts, { cwd, env }) {
 }
 
 /** Opens a pull request for the project's HEAD in ../hub, checks out its merge at depth 1, and runs the action there. */
-async function runAction(p, { inputs: given = {}, fork = undefined, event = undefined } = {}) {
+async function runAction(p, { inputs: given = {}, fork, event } = {}) {
   const head = await p.sh("git rev-parse HEAD");
   await p.sh(`git push -qf ../hub HEAD:refs/pull/1/head
     merge=$(git -C ../hub commit-tree -m Merge -p main -p ${head} $(git -C ../hub merge-tree --write-tree main ${head}))

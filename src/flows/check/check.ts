@@ -7,8 +7,9 @@ import type { Commit } from "../../receipt/commits.ts";
 import type { Decided } from "../../session/events.ts";
 import { storeOwnApproval } from "../../session/receipt.ts";
 import type { Turn } from "../../session/turn.ts";
+import { UserError } from "../../system/errors.ts";
 import { redact } from "../../system/secrets.ts";
-import { count, shellWord, some } from "../../system/text.ts";
+import { count, oneLine, shellWord, some } from "../../system/text.ts";
 import type { View } from "../../workspace/caller.ts";
 import { changedPaths, keep } from "../../workspace/objects.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
@@ -33,6 +34,9 @@ export async function check(order: OrderOf<"check">): Promise<Admitted> {
   const view = await look(order);
   const target = await targetOf(order, view);
   const { text, scope, doneWhen } = packetOf(order, `Check of ${target.label}`);
+  const onReport = doneWhen.find(({ kind }) => kind === "report");
+  if (onReport)
+    throw new UserError(`"${oneLine(onReport.text)}" is about a report, and a check has none.`, "Leave it out.");
   return start({ order, view, target, text, bounds: { scope, doneWhen } });
 }
 

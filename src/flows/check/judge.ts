@@ -72,7 +72,7 @@ async function gather({ site, record }: Turn, work: Work): Promise<Evidence> {
     const note = `Your hooks rewrite ${rewritten}. Your files are untouched: the receipt is for what a commit with the hooks makes of them.`;
     record.append({ type: "noted", note });
   } else {
-    const output = `rewrites ${rewritten}, so the committed files are not what would be checked. Commit them again with the hooks on.`;
+    const output = `it rewrites (${rewritten}). Commit those files again with the hooks on.`;
     return { ...evidence, work, checks: [], hooks: { output, preexisting: false } };
   }
   return { ...evidence, originalChecks: await runOriginalChecks(site, subject, evidence) };
