@@ -127,7 +127,7 @@ test("every decision is signed, and a damaged key costs neither decision nor wor
 
 test("a key at a path of the user's signs, and is hidden from setup, agents and checks", async ({
   project,
-  sandbox: _,
+  sandbox,
 }) => {
   const peek = 'cat "$HOME/secrets/csa.pem" >> "$HOME/../notes/seen"';
   const p = await project({
