@@ -44,7 +44,10 @@ export function addLane(program: Command, act: Act): void {
     .option("--force", "leave uncommitted edits behind, unclaimed");
   add("status", "show the lanes and their claims, and flag stale ones");
   add("release", "release a lane's own claims, or with --force anyone's")
-    .argument("[what...]", "paths, names, keys or lanes (default: all that --as has claimed)")
+    .argument(
+      "[what...]",
+      "paths, names, keys or lanes (default: all that --as has claimed, and with --force its role)",
+    )
     .addOption(as())
     .option("--force", "for a person: release another's claims, or those on uncommitted edits");
 }

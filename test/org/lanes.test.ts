@@ -65,7 +65,8 @@ test("claims are all or nothing, keep to the charter, and give way to a bare mkd
   p.write("handover/board.md", `${p.read("handover/board.md")}| A row with no lane |\r\n`);
   fs.mkdirSync(`${p.root}/${LOCKS}/@git`);
   await refused(docs("release", "notes.txt"), 1, /codex-07aa.*--force/s);
-  await ok(p.csa("lane", "release", "notes.txt", "@git", backend.id, "--force"));
+  await ok(p.csa("lane", "release", "notes.txt", "@git", "--force"));
+  await ok(backend("release", "--force"));
   expect(keys(p)).toEqual(["@role__docs"]);
   expect(p.read("handover/board.md")).toMatch(/--- \|\r\n\| docs [^\n]*\n\r\nOut on Friday\.\r\n\| A row with no/);
 });

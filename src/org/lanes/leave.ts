@@ -41,47 +41,42 @@ export async function finishLane(
   });
 }
 
-/** Each of `typed` is a lane, key, name, path, folder or glob. With none, it is all that the lane `id` has claimed. */
+/** Each of `typed` is a lane, key, name, path, folder or glob. With none, it is what the lane `id` has claimed. */
 export async function releaseClaims(
   repository: Repository,
   typed: readonly string[],
-  { id, force }: { id?: string; force?: boolean },
+  { id = "", force }: { id?: string; force?: boolean },
 ): Promise<string[]> {
   const { root } = repository;
   const all = readClaims(root);
-  const named = typed.flatMap((word) => claimsMeant(repository, all, word));
-  const chosen = typed.length > 0 ? [...new Set(named)] : requireLane(root, id ?? "").claims;
+  const words = typed.length === 0 && force ? [id] : typed;
+  const named = new Set(words.flatMap((word) => claimsMeant(repository, all, word)));
+  const chosen = words.length > 0 ? [...named] : requireLane(root, id).claims;
   const busy = chosen.find(({ key }) => isInUse(root, key));
   if (busy)
-    throw new UserError(
-      `${busy.key} is in use by ${describeOwner(busy.owner)}, which still runs.`,
-      "Wait for it, or stop it.",
-      1,
-    );
+    throw new UserError(`${busy.key} is in use by ${describeOwner(busy.owner)}.`, "Wait for it, or stop it.", 1);
   if (!force) {
-    const others = chosen.filter(({ owner }) => id === undefined || owner?.id !== id);
-    const fix = "A lane releases its own claims with --as. Only a person releases another's, with --force.";
-    if (others.length > 0)
-      throw new UserError(
-        describeObstacles(others.map((claim) => ({ claim, subject: subjectsOf(claim).join(", ") }))),
-        fix,
-        1,
-      );
+    requireOwn(chosen, id);
     await requireCommitted(repository, chosen);
   }
 
   for (const holder of new Set(chosen.map(({ owner }) => owner?.id))) {
     // In the meantime a claim may have passed to someone else.
-    const still = (): Claim[] =>
-      chosen.filter(({ key, owner }) => owner?.id === holder && readClaim(root, key)?.owner?.id === holder);
-    await changeLane(root, holder, () =>
-      dropAll(
-        root,
-        still().filter(({ key }) => key !== BOARD_TOKEN),
-      ),
-    );
+    const isTheirs = ({ key, owner }: Claim): boolean =>
+      key !== BOARD_TOKEN && owner?.id === holder && readClaim(root, key)?.owner?.id === holder;
+    await changeLane(root, holder, () => dropAll(root, chosen.filter(isTheirs)));
   }
   return chosen.flatMap(subjectsOf);
+}
+
+function requireOwn(claims: readonly Claim[], id: string): void {
+  const others = claims.filter(({ owner }) => owner?.id !== id);
+  if (others.length === 0) return;
+  throw new UserError(
+    describeObstacles(others.flatMap((claim) => subjectsOf(claim).map((subject) => ({ claim, subject })))),
+    "A lane releases its own claims with --as. Only a person releases another's, with --force.",
+    1,
+  );
 }
 
 function claimsMeant(repository: Repository, all: readonly Claim[], word: string): Claim[] {
