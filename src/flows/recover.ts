@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import { escalate } from "../contracts/decision.ts";
+import { reclaimDeadTokens } from "../org/lanes/token.ts";
 import type { Decided } from "../session/events.ts";
 import { RECOVERY_LOCK, recordFile, SESSION_LOCK } from "../session/paths.ts";
 import { Recorder } from "../session/record.ts";
@@ -77,6 +78,7 @@ async function recoverSession(record: Recorder): Promise<void> {
     ) {
       record.append({ type: "landed", as: move.commit ? "commit" : "edits", commit: move.commit ?? approved.commit });
     }
+    await reclaimDeadTokens(session.root);
   } catch (error) {
     work = `Its workspace is kept, but could not be saved: ${messageOf(error)}`;
   }
