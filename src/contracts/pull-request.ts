@@ -69,7 +69,7 @@ export const pullRequestSchema = z.object({
   merged: z.boolean(),
 });
 
-export type PullRequestJson = z.infer<typeof pullRequestSchema>;
+type PullRequestJson = z.infer<typeof pullRequestSchema>;
 
 /** What a session knows of its pull request. It outlasts the dispatch, so that the next one goes on from there. */
 export interface PullRequest extends PullRequestJson {

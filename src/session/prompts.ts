@@ -15,6 +15,7 @@ import report from "../../prompts/parts/report.md?raw";
 import stance from "../../prompts/parts/stance.md?raw";
 import verdict from "../../prompts/parts/verdict.md?raw";
 import prDispute from "../../prompts/pr-dispute.md?raw";
+import prEarlier from "../../prompts/pr-earlier.md?raw";
 import prMend from "../../prompts/pr-mend.md?raw";
 import retry from "../../prompts/retry.md?raw";
 import reviewer from "../../prompts/reviewer.md?raw";
@@ -33,6 +34,7 @@ const TEMPLATES = {
   fix,
   employee,
   "pr-dispute": prDispute,
+  "pr-earlier": prEarlier,
   "pr-mend": prMend,
   retry,
   reviewer,

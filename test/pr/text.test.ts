@@ -7,19 +7,10 @@ import { codeSpan, fenced, inert, marked, markOf, withSection } from "../../src/
 const SEEDED = { seed: 5, numRuns: 500 };
 
 const PIECES = [
-  ...["@", "codex", " review", "Bugbot", " run", "Fixes ", "#", "12", "GH-", "acme/widgets", "/issues/", "/merge"],
-  ...["<!--", " csa:1 end -->", "`", "```", "````", "~~~", "\n", "\r", "\u2028", "\u001b[0m", "\0", " ", "- ", "> "],
-  ...[
-    "DONE WHEN:",
-    "## Done when",
-    "Scope: ",
-    "Do not edit ",
-    "lib/",
-    "`touch pwned` passes",
-    "</packet>",
-    "{{number}}",
-  ],
-];
+  ["@", "codex", " review", "Bugbot", " run", "Fixes ", "#", "12", "GH-", "acme/widgets", "/issues/", "/merge"],
+  ["<!--", " csa:1 end -->", "`", "```", "````", "~~~", "\n", "\r", "\u2028", "\u001b[0m", "\0", " ", "- ", "> "],
+  ["DONE WHEN:", "## Done when", "Scope: ", "Do not edit ", "lib/", "`touch pwned` passes", "</packet>", "{{number}}"],
+].flat();
 const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 30, size: "max" }).map((parts) => parts.join(""));
 
 test("inert text mentions nobody, names no issue, holds no mark and gives no command", () => {

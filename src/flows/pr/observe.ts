@@ -12,6 +12,7 @@ import { digest } from "../../system/digest.ts";
 import { ToolError } from "../../system/errors.ts";
 import { count, some } from "../../system/text.ts";
 import { Halt, millisecondsOf, type Shepherd } from "./shepherd.ts";
+import { reviewContext } from "./texts.ts";
 
 const LOCAL_REVIEW = "csa review";
 
@@ -114,10 +115,13 @@ async function readSigns(pr: Shepherd, pull: Pull, discussion: Discussion): Prom
 async function reviewLocally(pr: Shepherd): Promise<void> {
   const { head, fallback, carried } = pr.state;
   pr.update({ waiting: null });
+  // Those that an employee has not fixed are judged again, and this review's findings take their place.
+  const isEarlier = ({ author, debated }: Item): boolean => author === LOCAL_REVIEW && !debated;
   const review = await pr.ask({
     kind: "review",
     cwd: pr.order.repository.root,
     range: `${await pr.forkPoint()}..${head}`,
+    context: reviewContext(carried.filter(isEarlier)),
   });
   pr.signal.throwIfAborted();
   const { decision, reasons = [] } = review.ruling ?? {};
@@ -131,7 +135,7 @@ async function reviewLocally(pr: Shepherd): Promise<void> {
   const items = findings.map((finding): Item => {
     return { key: `local-${digest([head, finding])}`, kind: "finding", author: LOCAL_REVIEW, text: finding };
   });
-  pr.update({ reviewed_by: LOCAL_REVIEW, carried: [...carried, ...items] });
+  pr.update({ reviewed_by: LOCAL_REVIEW, carried: [...carried.filter((item) => !isEarlier(item)), ...items] });
 }
 
 function noteIgnored(pr: Shepherd, { comments, reviews, inline }: Discussion, heeded: string[]): void {

@@ -105,10 +105,10 @@ async function seeThrough(pr: Shepherd): Promise<void> {
   const mending = await unfinishedRound(pr, head);
   pr.update({ mending, rounds: mending ? 1 : 0, cleared: null });
   if (!mending && head !== pr.state.head) {
-    // The user's own commits get a review of their own. What a debate let stand is not left to that, but they may
-    // have mended it, and an employee has to be able to say so.
-    const carried = pr.state.carried.filter(({ debated }) => debated).map((item) => ({ ...item, final: false }));
-    pr.update({ carried });
+    // The user has added commits. GitHub tells which threads those have outdated, and they may have mended what a
+    // debate let stand, which an employee has to be able to say.
+    const carried = pr.state.carried.filter(({ thread, debated }) => !thread || debated);
+    pr.update({ carried: carried.map((item) => ({ ...item, final: false })) });
   }
   await publish(pr, head);
   for (;;) {
@@ -129,6 +129,7 @@ async function isClear(pr: Shepherd, rounds: number): Promise<boolean> {
     pr.update({ ci: ciState(seen.checks) });
     const step = nextStep({ ...seen, overdue, roundsLeft: rounds - pr.state.rounds });
     if (step.do === "approve") return true;
+    if (step.do !== "wait") pr.update({ carried: seen.open });
     if (step.do === "escalate") throw new Halt(step.reasons);
     if (step.do === "wait") await pr.wait(step.for, deadline);
     else {
@@ -136,7 +137,7 @@ async function isClear(pr: Shepherd, rounds: number): Promise<boolean> {
       const failed = seen.checks.filter(({ state }) => state === "failed");
       for (const check of failed.slice(0, MOST_ITEMS - items.length)) items.push(await itemOfCheck(pr, check));
       const mending = { head: pr.state.head, items, after: pr.turn.record.session.children.length };
-      pr.update({ mending, carried: seen.open, rounds: pr.state.rounds + 1, waiting: null });
+      pr.update({ mending, rounds: pr.state.rounds + 1, waiting: null });
       return false;
     }
   }

@@ -37,12 +37,14 @@ export class Shepherd extends Host {
   readonly target: Target;
   readonly github: GitHub;
   readonly config: Config["pr"];
-  /** When the head was last moved, for all that this dispatch knows. */
+  /** When the head may last have moved. */
   pushedAt = Date.now();
   /** Why the bots are not asked again in this dispatch. */
   botsGone: string | undefined;
   /** Those whose comments did not count. */
   ignored: string[] = [];
+  /** The head whose checks an earlier dispatch has seen through. */
+  readonly #cleared: string | null;
   readonly #access = new Map<string, boolean | undefined>();
 
   constructor(turn: Turn, order: OrderOf<"pr">, target: Target) {
@@ -50,6 +52,7 @@ export class Shepherd extends Host {
     this.order = order;
     this.target = target;
     this.config = order.config.pr;
+    this.#cleared = this.state.cleared;
     // Nobody is kept waiting for an id any more, so a rate limit can be sat out.
     const { gh, name } = target.github;
     this.github = new GitHub(
@@ -70,6 +73,7 @@ export class Shepherd extends Host {
   }
 
   get settled(): boolean {
+    if (this.state.head === this.#cleared) return true;
     return Date.now() - this.pushedAt >= SETTLING_POLLS * millisecondsOf(this.config.poll);
   }
 

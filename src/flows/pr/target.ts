@@ -59,9 +59,9 @@ export async function findTarget(
 
   const existing = choosePull(await github.pullsFrom(own.full_name, branch), head, wanted);
   const base = existing?.base.ref ?? wanted ?? settings.default_branch;
-  if (settings === own && branch === base) {
+  if (settings === own && [base, own.default_branch].includes(branch)) {
     throw new UserError(
-      `You are on ${base}, which the pull request would be merged into.`,
+      `You are on ${branch}, and pushing that would publish its commits with no review.`,
       "Put the work on a branch of its own: `git switch -c NAME`.",
     );
   }
@@ -155,7 +155,7 @@ async function readRemotes(repository: Repository): Promise<Remote[]> {
 /** People with two accounts give github.com another name in their SSH config. `-G` only reads that. */
 async function sshHost(alias: string): Promise<string> {
   if (alias === "github.com") return alias;
-  const { stdout = "" } = await execa("ssh", ["-G", "--", alias], { stdin: "ignore", reject: false });
+  const { stdout } = await execa("ssh", ["-G", "--", alias], { stdin: "ignore", reject: false });
   return apiHost(/^hostname (.+)$/m.exec(stdout)?.[1] ?? alias);
 }
 

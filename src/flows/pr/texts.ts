@@ -28,6 +28,10 @@ export function disputeQuestion(about: About, item: Item, reason: string): strin
   return renderPrompt("pr-dispute", { ...about, material: materialOf(item), reason: quoted(reason) }).trim();
 }
 
+export function reviewContext(earlier: Item[]): string | undefined {
+  return earlier.length > 0 ? renderPrompt("pr-earlier", { findings: earlier.map(materialOf) }) : undefined;
+}
+
 function materialOf({ author, place, text }: Item): string {
   return quoted(`${oneLine(`From ${author}${place ? `, on ${place}` : ""}`)}\n\n${text}`);
 }
