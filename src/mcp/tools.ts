@@ -12,8 +12,8 @@ export interface Tool {
   readOnly?: true;
 }
 
-/** The server fills in the first four. No tool can turn confinement off. */
-const WITHHELD = ["kind", "cwd", "text", "file", "unconfined"];
+/** The server fills in the first four. No tool can turn confinement off, or send work to other machines. */
+const WITHHELD = ["kind", "cwd", "text", "file", "unconfined", "cluster", "remote", "queue"];
 
 const text = z.string().max(MAX_PACKET_BYTES);
 const cd = z.string().optional().describe("The folder to act in, if not the project's");
