@@ -30,7 +30,7 @@ beforeAll(async () => {
   expect(built.exitCode, built.all).toBe(0);
 }, 300_000);
 
-afterAll(() => fs.rmSync(action_path, { recursive: true, force: true }));
+afterAll(() => fs.rmSync(action_path, { recursive: true, force: true }), 300_000);
 
 /** The action's expressions are also JavaScript, once a missing property gives nothing instead of an error. */
 function expand(text, contexts) {
