@@ -4,7 +4,7 @@ import { type Step, subjectSchema } from "./steps.ts";
 
 export type StepReader = (event: unknown) => Step[];
 
-const text = z.string().catch("");
+const text = z.string().catch("").default("");
 const is = z.literal;
 
 /** Text, or a list of blocks of which some have text. */
@@ -19,28 +19,30 @@ function reading<Event>(schema: z.ZodType<Event>, steps: (event: Event) => Step[
   };
 }
 
-const claudeBlock = reading(
-  z.discriminatedUnion("type", [
-    z.object({ type: is("text"), text }),
-    z.object({ type: is("tool_use"), name: text, input: subjectSchema }),
-    z.object({ type: is("tool_result"), content: blocksSchema }),
-  ]),
-  (block) => {
-    if (block.type === "tool_use") return [{ called: block.name, on: block.input }];
-    return [block.type === "text" ? { said: block.text } : { got: block.content }];
-  },
-);
+const claudeBlockSchema = z.object({
+  type: text,
+  text,
+  name: text,
+  input: subjectSchema,
+  content: blocksSchema.default(""),
+});
+
+function claudeBlockSteps({ type, text: said, name, input, content }: z.infer<typeof claudeBlockSchema>): Step[] {
+  if (type === "tool_use") return [{ called: name, on: input }];
+  if (type === "tool_result") return [{ got: content }];
+  return type === "text" ? [{ said }] : [];
+}
 
 export const claudeCodeSteps = reading(
   z.discriminatedUnion("type", [
-    z.object({ type: z.enum(["assistant", "user"]), message: z.object({ content: z.array(z.unknown()) }) }),
+    z.object({ type: z.enum(["assistant", "user"]), message: z.object({ content: z.array(claudeBlockSchema) }) }),
     z.object({ type: is("system"), subtype: is("api_retry"), error: text }),
     z.object({ type: is("result"), errors: z.array(text) }),
   ]),
   (event) => {
     if (event.type === "system") return [{ warned: `Retrying: ${event.error}` }];
     if (event.type === "result") return event.errors.map((warned) => ({ warned }));
-    return event.message.content.flatMap(claudeBlock);
+    return event.message.content.flatMap(claudeBlockSteps);
   },
 );
 

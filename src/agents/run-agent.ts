@@ -52,7 +52,8 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const listener = new Listener(run, adapter !== undefined);
   const retold = new Log(transcriptOf(log.file));
   const transcript = new Transcript(retold, run);
-  const hear = ({ steps, ...news }: News): void => {
+  // Not by spreading one into the other, which in a flood of events adds half to the supervisor's memory.
+  const hear = (news: News, steps = news.steps): void => {
     for (const step of steps ?? []) transcript.add(step);
     listener.hear(news);
   };
@@ -61,7 +62,7 @@ export async function runAgent(site: Site, run: AgentRun): Promise<AgentEnd> {
   const dialogue = tool.acp ? startDialogue(tool.tool, launch.call, run.promptFile, hear) : undefined;
   dialogue?.over.addEventListener("abort", () => listener.stop.abort());
   const read = adapter?.reader(launch.call);
-  const events = read && jsonLines((event) => hear({ ...read(event), steps: adapter?.steps?.(event) }));
+  const events = read && jsonLines((event) => hear(read(event), adapter?.steps?.(event)));
   const listen = dialogue?.stdout ?? events ?? (() => listener.stir());
   const stdout = (chunk: Buffer): void => {
     log.write(chunk);
