@@ -1,9 +1,10 @@
 // Batches of independent tasks on four jobs, each checked and landed.
+
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import toml from "@iarna/toml";
+import { inScratch } from "./measure.js";
 import { MEBIBYTE, peakMemory } from "./memory.js";
 import { createRepository } from "./repository.js";
 import { createUser } from "./user.js";
@@ -53,14 +54,7 @@ export async function batchRunner(scratch) {
 
 export async function measureGrowth() {
   const rows = [];
-  for (const tasks of [50, 500]) {
-    const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "csa-bench-")));
-    try {
-      rows.push(await grow(scratch, tasks));
-    } finally {
-      fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-    }
-  }
+  for (const tasks of [50, 500]) rows.push(await inScratch((scratch) => grow(scratch, tasks)));
   const beside = (figure, first) => `${figure.toFixed(0)} (${(figure / first).toFixed(2)}x)`;
   return [
     ["Instant tasks in a batch", "Time for each, ms", "Supervisor's peak, MiB"],

@@ -1,8 +1,9 @@
 // What an agent that prints a gigabyte costs the supervisor in memory, and the user in disk.
+
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
+import { inScratch } from "./measure.js";
 import { MEBIBYTE, peakMemory } from "./memory.js";
 import { createRepository, PACKET } from "./repository.js";
 import { createUser } from "./user.js";
@@ -21,14 +22,8 @@ const FLOODS = {
 
 export async function measureFloods() {
   const rows = [];
-  for (const [what, source] of Object.entries(FLOODS)) {
-    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "csa-bench-"));
-    try {
-      rows.push([what, ...(await flood(scratch, source))]);
-    } finally {
-      fs.rmSync(scratch, { recursive: true, force: true });
-    }
-  }
+  for (const [what, source] of Object.entries(FLOODS))
+    rows.push(await inScratch(async (scratch) => [what, ...(await flood(scratch, source))]));
   return [["The agent prints", "Supervisor's peak, MiB", "State on disk, MiB"], ...rows];
 }
 

@@ -10,12 +10,19 @@ import { ROWS } from "./rows.js";
 const LEGEND = `Wall time: the median (and range) of interleaved rounds. The ratio is csa's median over the peer's.
 In a task, csa runs confined; sandcastle makes a worktree, runs the agent and the test unconfined, and removes it.`;
 
+/** Measurements with a table of their own. Temporal is loaded only for those that need it. */
+const TABLES = {
+  flood: measureFloods,
+  growth: measureGrowth,
+  workers: async () => (await import("./cluster.js")).measureWorkers(),
+  limits: async () => (await import("./cluster.js")).measureLimits(),
+};
+
 const program = new Command("npm run bench --")
   .addArgument(
     new Argument("[rows...]", "the rows to time; all by default").choices([
       ...ROWS.map(({ name }) => name),
-      "flood",
-      "growth",
+      ...Object.keys(TABLES),
     ]),
   )
   .option("--rounds <n>", "timed rounds for each row", wholeNumber)
@@ -35,8 +42,7 @@ try {
     results.push({ row, csa, peer });
   }
   if (results.length > 0) console.log(`${table(results)}\n\n${LEGEND}\n`);
-  if (wanted("flood")) console.log(`${markdown(await measureFloods())}\n`);
-  if (wanted("growth")) console.log(`${markdown(await measureGrowth())}\n`);
+  for (const [name, rows] of Object.entries(TABLES)) if (wanted(name)) console.log(`${markdown(await rows())}\n`);
   console.log(`${description}.`);
 } catch (error) {
   console.error(interrupt.signal.aborted ? "Interrupted." : `The benchmark stopped: ${error.message}`);

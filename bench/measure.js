@@ -7,9 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 const SETTLE_MS = 100;
 
 /** The milliseconds of each round, for csa and for the peer. Round 0 only warms the caches and the pool. */
-export async function measure(row, rounds, signal) {
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "csa-bench-")));
-  try {
+export function measure(row, rounds, signal) {
+  return inScratch(async (scratch) => {
     const sides = (await row.prepare(scratch)).map((trial) => ({ trial, times: [] }));
     for (let round = 0; round <= rounds; round++) {
       for (const { trial, times } of round % 2 ? sides : sides.toReversed()) {
@@ -19,6 +18,13 @@ export async function measure(row, rounds, signal) {
       }
     }
     return sides.map(({ times }) => times);
+  });
+}
+
+export async function inScratch(action) {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "csa-bench-")));
+  try {
+    return await action(scratch);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -83,9 +83,13 @@ export interface Refused {
 
 export interface Activities {
   /** With no `decision` if it was postponed. */
-  work(job: Job, assignment: Assignment): Promise<Worked>;
-  merge(job: Job, change: Change, onto: Tip): Promise<Tip | Refused>;
-  check(job: Job, change: Change, commit: { onto: Tip; merged: Tip }): Promise<(Tip & { stacked: ParcelId }) | Refused>;
+  work: (job: Job, assignment: Assignment) => Promise<Worked>;
+  merge: (job: Job, change: Change, onto: Tip) => Promise<Tip | Refused>;
+  check: (
+    job: Job,
+    change: Change,
+    commit: { onto: Tip; merged: Tip },
+  ) => Promise<(Tip & { stacked: ParcelId }) | Refused>;
 }
 
 /** Agents have a queue of their own, so that a merge never waits behind one. */

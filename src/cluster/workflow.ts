@@ -60,9 +60,9 @@ function newsOf({ tasks, spent }: Run, ended: number[]): News {
 
 interface Limits {
   /** Whether the history is so long that a new one has to be started. */
-  isFull(): boolean;
-  stopped(): boolean;
-  spend(cost: number): void;
+  isFull: () => boolean;
+  stopped: () => boolean;
+  spend: (cost: number) => void;
 }
 
 function fleet(run: Run, { isFull, stopped, spend }: Limits): Crew<Change, Tip & { stacked: string }> {

@@ -14,13 +14,13 @@ export interface Worked<Change> {
 
 export interface Crew<Change, Passed extends Tip> extends Stacker<Change, Passed> {
   /** Takes the task to a decision. `tip` is asked as late as can be, so that it starts from all that has passed by then. */
-  work(name: string, job: { tip(): Tip; attempts: number; sentBack: boolean }): Promise<Worked<Change>>;
+  work: (name: string, job: { tip: () => Tip; attempts: number; sentBack: boolean }) => Promise<Worked<Change>>;
   /** Takes back the approval of a change that the stack has refused. */
-  withdraw(name: string, reasons: Reason[]): Promise<void>;
+  withdraw: (name: string, reasons: Reason[]) => Promise<void>;
   /** Told how each task ends; of those that go on the stack, in its order. */
-  settle(name: string, decision: Decision | null, passed?: Passed): Promise<void> | void;
+  settle: (name: string, decision: Decision | null, passed?: Passed) => Promise<void> | void;
   /** Whether to start no more tasks. */
-  paused(): boolean;
+  paused: () => boolean;
 }
 
 export interface Course {

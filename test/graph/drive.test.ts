@@ -133,7 +133,9 @@ test("a slow task holds up nobody but its dependents, and stacked commits are ch
         if (name === "b") bChecked.open();
         return merged;
       },
-      settle: (name) => void (name === "after" && afterEnded.open("slow")),
+      settle(name) {
+        if (name === "after") afterEnded.open("slow");
+      },
     },
   );
   expect(results.map(([, decision]) => decision)).toEqual(Array(4).fill("approve"));

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
-import { installMissing, locateWith } from "../support/conda.ts";
+import { installMissing, locateWith } from "../support/conda.js";
 
 export const INSTALLED = path.resolve(import.meta.dirname, "../../.cache/projects");
 export const MODULES = path.join(INSTALLED, "npm/node_modules");

@@ -1,6 +1,6 @@
 // The outside programs that these tests drive. Chromium and tmux come from the system's packages.
 import path from "node:path";
-import { installMissing, locateWith } from "../support/conda.ts";
+import { installMissing, locateWith } from "../support/conda.js";
 
 const PREFIX = path.resolve(import.meta.dirname, "../../.cache/tools");
 

@@ -21,8 +21,8 @@ const MOST_STARTS = 5;
 export interface Shop {
   checkouts: Checkouts;
   client: Client;
-  context(): Context;
-  say(line: string): void;
+  context: () => Context;
+  say: (line: string) => void;
 }
 
 interface Step {

@@ -30,7 +30,7 @@ export interface Try {
   now: Now;
   signal: AbortSignal;
   /** Called before an agent is paid. Throws if too many workers have died of this task. */
-  starting(): void;
+  starting: () => void;
 }
 
 export function taskOf({ spec }: Branch, index: number): Branch["spec"]["tasks"][number] {

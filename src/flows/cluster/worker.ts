@@ -26,7 +26,7 @@ import { Checkouts } from "./checkout.ts";
 export interface WorkerOptions {
   remotes: string[];
   queue?: string;
-  say(line: string): void;
+  say: (line: string) => void;
 }
 
 /** Returns when it has been asked to stop, and has finished what it had. */

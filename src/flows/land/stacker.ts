@@ -84,6 +84,8 @@ async function recheck(
   );
   const outOfScope = evidence.outOfScope.filter((file) => !known.outOfScope.includes(file));
   const reasons = failures({ ...evidence, checks, outOfScope });
-  if (reasons.length === 0) return { ...evidence, falseClaims: known.falseClaims };
+  // The message has been through the hooks before, and the commits above this one are being checked on its id.
+  const kept = evidence.work.tree === work.tree ? work : evidence.work;
+  if (reasons.length === 0) return { ...evidence, work: kept, falseClaims: known.falseClaims };
   return { reasons: reasons.map(({ code, message }) => ({ code, message: `Merged with newer files: ${message}` })) };
 }
