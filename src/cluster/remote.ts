@@ -59,7 +59,7 @@ export class Remote {
         throw error;
       });
     }
-    await Promise.all(wanted.map((commit) => this.#here.get(commit)));
+    await Promise.all(wanted.flatMap((commit) => this.#here.get(commit) ?? []));
   }
 
   async list(folder = ""): Promise<{ commit: string; ref: string }[]> {

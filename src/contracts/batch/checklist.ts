@@ -75,5 +75,5 @@ function slugOf(text: string): string {
     .split("\n")[0]
     ?.toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? ["item"];
-  return [...words.slice(0, 6).join("-")].slice(0, 40).join("");
+  return words.slice(0, 6).join("-").slice(0, 40).toWellFormed();
 }

@@ -141,7 +141,7 @@ export function importAccount(post: Post, id: string, parcel: string, given: Acc
   });
   const evidence = carried.evidence && {
     ...carried.evidence,
-    checks: carried.evidence.checks.map(({ log: _, ...check }) => check),
+    checks: carried.evidence.checks.map((check) => ({ ...check, log: undefined })),
   };
   record.append(
     {

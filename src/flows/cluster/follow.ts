@@ -30,7 +30,14 @@ export async function follow(turn: Turn): Promise<Decided> {
   const handle = client.workflow.getHandle(cluster.workflowId);
   const log = site.openLog("cluster");
   const told = new Set<string>();
-  const say = (line: string): void => void (told.has(line) || (told.add(line) && log.write(Buffer.from(`${line}\n`))));
+  const say = (line: string): void => {
+    if (!told.has(line))
+      log.write(
+        Buffer.from(`${line}
+`),
+      );
+    told.add(line);
+  };
   const heard = { tasks: 0, events: "", spent: 0, over: false, whole: true };
 
   const look = async (): Promise<void> => {
