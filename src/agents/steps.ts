@@ -30,7 +30,7 @@ export interface Transcribed {
 }
 
 const REMEMBERED_CALLS = 32;
-const MAX_UNFINISHED = 16_000;
+const MAX_WORDS = 16_000;
 const MAX_CALL_BYTES = 400;
 const MAX_RESULT_BYTES = 1200;
 const RESULT_LINES = { first: 3, last: 5 };
@@ -52,10 +52,10 @@ export class Transcript {
     if ("called" in step) this.#call(step);
     else if ("got" in step) this.#print(step.got.trim() && shorten(this.#tidy(step.got)).replace(/^/gm, "    "));
     else if ("warned" in step) this.#print(`! ${ends(oneLine(redact(step.warned)), MAX_RESULT_BYTES)}`);
-    else if (!step.piece) this.#print(step.said.trim());
+    else if (!step.piece) this.#print(opening(redact(step.said).trim()));
     else {
       const text = this.#unfinished + step.said;
-      const whole = text.length > MAX_UNFINISHED ? text.length : text.lastIndexOf("\n") + 1;
+      const whole = text.length > MAX_WORDS ? text.length : text.lastIndexOf("\n") + 1;
       this.#log.write(Buffer.from(text.slice(0, whole)));
       this.#unfinished = text.slice(whole);
     }
@@ -85,6 +85,13 @@ export class Transcript {
     const relative = replacePath(redact(text).replaceAll(`${workspace.root}/`, ""), workspace.root, ".");
     return relative.replaceAll(sessionDir, () => "$CSA_SESSION_DIR").trimEnd();
   }
+}
+
+/** Counted in characters, since counting bytes would copy all of a flood. */
+function opening(words: string): string {
+  return words.length > MAX_WORDS
+    ? `${words.slice(0, MAX_WORDS)}\n[${words.length - MAX_WORDS} more characters]`
+    : words;
 }
 
 function shorten(output: string): string {

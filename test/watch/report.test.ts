@@ -2,6 +2,7 @@ import { describe, expect, test as unit, vi } from "vitest";
 import { filesOf } from "../../src/report/diff.ts";
 import { withoutSecrets } from "../../src/report/scrub.ts";
 import { MENDED, OPEN_TASK, test } from "../support/project.ts";
+import { closed, writeRecord } from "../support/record.ts";
 
 vi.stubEnv("ACME_SECRET", "first line\nsecond line");
 const TOKEN = `ghp_${"a1".repeat(18)}`;
@@ -73,6 +74,15 @@ test("a plan's report has the plan, and a check's the edit that it checked", asy
   expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).toMatch(
     /Approved .* passed .*verify.sh .*\$1 \* 2/,
   );
+});
+
+test("a pull request's report says where it stands", async ({ project }) => {
+  const p = await project();
+  const url = "https://example.com/pull/7";
+  const change = { number: 7, url, base: "main", head: "abc", reviewed_by: "a-bot", ci: "passed", merged: true };
+  writeRecord(p.home, { id: "pr", root: p.root, kind: "pr" }, [{ type: "pull_request", change }, closed("approve")]);
+  const { stdout } = await p.csa("report", "pr", "-o", "-");
+  expect(textOf(stdout)).toContain(`Approved merged into main A task Pull request ${url} Reviewed by a-bot CI passed`);
 });
 
 describe("a diff", () => {

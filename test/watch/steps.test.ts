@@ -81,6 +81,7 @@ test("an event of any other shape is no step", () => {
 test("long output is cut in the middle, and says so", () => {
   const { text } = retell([{ got: Array.from({ length: 100 }, (_, line) => line + 1).join("\n") }]);
   expect(text.trim().split(/\n +/)).toEqual(["1", "2", "3", "[92 more lines]", "96", "97", "98", "99", "100"]);
+  expect(retell([{ said: "x".repeat(20_000) }]).text).toMatch(/^x{16000}\n\[4000 more characters\]\n$/);
 });
 
 test("no part of a secret survives being cut, or sent in pieces", () => {
