@@ -1,6 +1,6 @@
 import os from "node:os";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { matcher } from "../contracts/paths.ts";
 import { readText } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
