@@ -44,6 +44,7 @@ export const specSchema = z.object({
     ),
   }),
   scope,
+  inheritedScopes: z.array(scope).default([]),
   again: z.string(),
   plan: z.object({ session: z.string(), text: z.string(), remarks: z.string().optional() }).optional(),
   tasks: z.array(

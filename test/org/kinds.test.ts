@@ -33,6 +33,28 @@ test("a plan's role holds when it is implemented", async ({ project }) => {
   expect(await p.json("implement", plan.session, "--attempts", "1")).toMatchObject({ outcome: "reject out_of_scope" });
 });
 
+test("a plan's tasks keep to the tree, the paths and the conditions of its role", async ({ project }) => {
+  const backend = `cd "$CSA_SESSION_DIR/artifacts"; echo '- [ ] Mend it' > TODO.md; cp "$NOTES/tasks.toml" .; say success`;
+  const tester = 'mend; [ -e "$NOTES/stray" ] && touch deploy.cfg; say success';
+  const roles = {
+    ...TEAM,
+    backend: { ...TEAM.backend, done_when: "lib/ready exists" },
+    tester: { reports_to: "backend" },
+  };
+  const p = await project(team({ backend, tester }, { roles }));
+  const plan = (role) => {
+    p.write("../notes/tasks.toml", tasks(role));
+    return p.json("plan", "Mend it", "--role", "backend", "--attempts", "1");
+  };
+  expect((await plan("lead")).why).toContain("backend may not dispatch to lead");
+  const { session } = await plan("tester");
+  p.write("../notes/stray", "");
+  expect((await p.json("implement", session, "--attempts", "1")).why).toContain("deploy.cfg");
+  await p.sh("rm ../notes/stray");
+  const again = await p.json("implement", (await plan("tester")).session);
+  expect([again.decision, again.why]).toEqual(["escalate", expect.stringContaining("lib/ready")]);
+});
+
 test("a check is held to its role, and a reviewer in a role has its charter", async ({ project }) => {
   const roles = { ...TEAM, security: { read_only: true } };
   const p = await project(team({}, { roles, reviewer: "pass", files: { "roles/security.md": "Trust no input" } }));

@@ -10,6 +10,7 @@ import { shellWord } from "../../system/text.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
 import { type OrderOf, packetOf } from "../order.ts";
 import { requireBatchStarter } from "../org/appoint.ts";
+import { bindBatch } from "../org/bind.ts";
 import { begin } from "../start.ts";
 import { openingState } from "./earlier.ts";
 import { previewBatch } from "./preview.ts";
@@ -21,7 +22,7 @@ export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Ad
   if ((request.remote || request.queue) && !request.cluster)
     throw new UserError("--remote and --queue are for a batch on a cluster.", "Add --cluster, or leave them out.");
   const tasks = readTasks(order, readBatch(request.text, request.file));
-  const terms = termsOfBatch(order, plan);
+  const terms = bindBatch(order, tasks, termsOfBatch(order, plan));
   requireBatchStarter(order);
   if (request.dryRun) return previewBatch(order, tasks);
   const venue = request.cluster

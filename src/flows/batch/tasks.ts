@@ -9,7 +9,7 @@ import { UserError } from "../../system/errors.ts";
 import { ends } from "../../system/text.ts";
 import type { Terms } from "../admit.ts";
 import { type OrderOf, packetOf } from "../order.ts";
-import { appoint } from "../org/appoint.ts";
+import { appointTask } from "../org/appoint.ts";
 import { bindRole } from "../org/bind.ts";
 import { termsOf } from "../run/terms.ts";
 
@@ -40,7 +40,7 @@ export function readTasks(order: OrderOf<"batch">, tasks: BatchTask[]): ReadTask
   const role = order.role?.helper ? undefined : order.role?.name;
   return tasks.map(({ dependsOn, ...task }) => {
     const request = requestOf({ ...order.request, role }, task);
-    const own = inTask(task, () => appoint({ ...order, request, named: undefined, role: undefined, notes: [] }));
+    const own = inTask(task, () => appointTask(order, request));
     // Its place in the graph is left out: ticking an item of a checklist changes what the next one depends on.
     const key = digest([task, readOnly, review, scope, role]);
     return { name: task.name, dependsOn, key, order: own, packet: inTask(task, () => packetOf(own, task.prompt)) };

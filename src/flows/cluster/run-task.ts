@@ -134,7 +134,7 @@ async function employ(
     await startTask(
       { name, order, packet: { ...packet, readings: [] } },
       {
-        whole: { id: branch.batch, scopes: [spec.scope], start: branch.start },
+        whole: { id: branch.batch, scopes: [spec.scope, ...spec.inheritedScopes], start: branch.start },
         id,
         earlier: findSession(id),
         slot,

@@ -33,6 +33,7 @@ export async function writeSpec(post: Post, session: Session, tasks: ReadTask[],
     },
     hooks: await hooksOf(repository),
     scope: session.task.scope,
+    inheritedScopes: session.task.inheritedScopes,
     again,
     plan: plan && { session: plan.session, text: readText(plan.todo) ?? "", remarks: plan.remarks },
     tasks: tasks.map(({ name, key, packet, order }) => {

@@ -1,13 +1,13 @@
 // The role in which a request runs. Who asked is the supervisor's own knowledge, so no agent can claim authority.
 import type { Config } from "../../contracts/config.ts";
-import type { DispatchRequest } from "../../contracts/request.ts";
+import type { DispatchRequest, RequestOf } from "../../contracts/request.ts";
 import type { TaskRole } from "../../contracts/task.ts";
 import { requireAuthority, requireBatchRight } from "../../org/authority.ts";
 import { officeOf } from "../../org/office.ts";
 import { requireSoundRegistry } from "../../org/problems.ts";
 import { type Role, requireRole, superiorOf } from "../../org/registry.ts";
 import { UserError } from "../../system/errors.ts";
-import type { Order } from "../order.ts";
+import type { Order, OrderOf } from "../order.ts";
 
 /** The kinds whose agent is the employee of a packet. */
 const EMPLOYS = ["run", "plan", "implement"];
@@ -30,6 +30,15 @@ export function appoint<Request extends DispatchRequest>(order: Order<Request>):
   }
   if (!from || !EMPLOYS.includes(request.kind)) return order;
   return { ...order, role: { name: from.name, office: office(), helper: true } };
+}
+
+/** A batch in a role is that role's dispatch, also where its tasks come from a plan that the role's agent wrote. */
+export function appointTask(batch: Order, request: RequestOf<"run">): OrderOf<"run"> {
+  const task = appoint({ ...batch, request, named: undefined, role: undefined, notes: [] });
+  const { roles } = batch.config;
+  if (batch.role && task.role && task.role.name !== batch.role.name)
+    requireAuthority(roles, requireRole(roles, batch.role.name), requireRole(roles, task.role.name), true);
+  return task;
 }
 
 /** A person may start a batch, unless in a role that may not. */

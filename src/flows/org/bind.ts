@@ -7,13 +7,11 @@ import { findResources } from "../../org/resources.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Terms } from "../admit.ts";
 import { type Order, packetOf } from "../order.ts";
-import { requireBatchStarter } from "./appoint.ts";
 
 /** A batch or a pull request hands its role to the runs under it, and a review or a debate changes no file. */
 const BOUND: Kind[] = ["run", "plan", "check"];
 
 export function bindRole(order: Order, kind: Kind, terms: Terms): Terms {
-  if (kind === "batch") requireBatchStarter(order);
   if (!order.role) return terms;
   const role = requireRole(order.config.roles, order.role.name);
   // Files that no agent could be given are refused before one is started.
@@ -33,6 +31,23 @@ export function bindRole(order: Order, kind: Kind, terms: Terms): Terms {
     inheritedScopes: [...terms.inheritedScopes, ...(manages ? [] : [scopeOf(role)])],
     doneWhen: [...terms.doneWhen, ...added.filter(({ text }) => !stated.has(text))],
     readOnly: terms.readOnly || role.read_only,
+  };
+}
+
+/** Tasks in other roles are bound as the role's children would be, and its `done_when` holds for their work together. */
+export function bindBatch(order: Order, tasks: { order: Order }[], terms: Terms): Terms {
+  const name = order.role?.name;
+  if (!name || tasks.every((task) => task.order.role?.name === name)) return terms;
+  const role = requireRole(order.config.roles, name);
+  const binds = role.kind !== "manager" || role.read_only;
+  // A batch has no report or session folder of its own.
+  const added = conditionsOf(order, role).doneWhen.filter(
+    ({ kind, text }) => kind !== "report" && !text.includes("CSA_SESSION_DIR"),
+  );
+  return {
+    ...terms,
+    inheritedScopes: [...terms.inheritedScopes, ...(binds ? [scopeOf(role)] : [])],
+    doneWhen: [...terms.doneWhen, ...added.filter(({ text }) => !terms.doneWhen.some((own) => own.text === text))],
   };
 }
 
