@@ -12,6 +12,7 @@ const { outputFiles, metafile } = await build({
     supervisor: "src/supervisor.ts",
     acp: "src/agents/acp/dialogue.ts",
     lanes: "src/cli/lanes/main.ts",
+    schedule: "src/org/loops/schedule.ts",
     report: "src/report/main.ts",
     watch: "src/watch/main.ts",
     mcp: "src/mcp/server.ts",

@@ -75,11 +75,16 @@ async function kill(id: string, options: Common): Promise<ExitCode> {
 
 async function clean(_: string[], options: Common & { days: number }): Promise<ExitCode> {
   const cleaned = await ask({ kind: "clean", days: options.days });
-  const { removed, kept, workspaces } = cleaned;
+  const { removed, kept, workspaces, signals } = cleaned;
+  const pruned = signals > 0 ? [`Removed ${count(signals, "acknowledged signal")}.`] : [];
   const keeping =
     kept.length > 0 ? [`Kept, as their work has neither landed nor been discarded: ${kept.join(", ")}`] : [];
   printAnswer(options, cleaned, () =>
-    lines([`Removed ${count(removed.length, "session")} and ${count(workspaces, "workspace")}.`, ...keeping]),
+    lines([
+      `Removed ${count(removed.length, "session")} and ${count(workspaces, "workspace")}.`,
+      ...pruned,
+      ...keeping,
+    ]),
   );
   return 0;
 }

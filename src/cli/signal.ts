@@ -75,7 +75,8 @@ async function chase(cwd: string, sent: Answers["send"], seconds: number): Promi
     holdsBy(
       Date.now() + seconds * 1000,
       tray(office, to, "acknowledged"),
-      () => findSignal(office, id)?.state === "acknowledged",
+      // Only an acknowledged signal is ever removed.
+      () => (findSignal(office, id)?.state ?? "acknowledged") === "acknowledged",
     );
   if (await acknowledged()) return undefined;
   await askOrg(cwd, { action: "remind", id });

@@ -48,7 +48,8 @@ const commits = { commit: word.optional(), range: word.optional().describe("A..B
 const rounds = z.int().positive().max(20).optional();
 
 const dispatchRequestSchemas = [
-  worked.extend({ kind: z.literal("run"), ...packet, session: session.optional() }),
+  // `observed` is what a loop's `when` printed.
+  worked.extend({ kind: z.literal("run"), ...packet, session: session.optional(), observed: text.optional() }),
   worked.omit({ readOnly: true, land: true }).extend({ kind: z.literal("plan"), ...packet }),
   worked.omit({ readOnly: true }).extend({ kind: z.literal("implement"), ...cluster, ...packet, session }),
   worked.extend({ kind: z.literal("batch"), ...cluster, text, file: z.string().optional(), fresh: flag }),
@@ -127,6 +128,7 @@ export interface Cleaned {
   /** Old sessions whose work has neither landed nor been discarded. */
   kept: string[];
   workspaces: number;
+  signals: number;
 }
 
 export type Answer<R extends Request> = R extends DispatchRequest

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { Remote } from "../cluster/remote.ts";
 import type { Cleaned } from "../contracts/request.ts";
+import { allOffices } from "../org/office.ts";
+import { pruneSignals } from "../org/signals.ts";
 import { forgetRemovedSessions } from "../session/kept.ts";
 import { dropIndex } from "../session/listing.ts";
 import { isOpinion } from "../session/opinion.ts";
@@ -16,12 +18,13 @@ import { removeIdleWorkspaces, reservedSlot } from "../workspace/pool.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Removes idle workspaces and caches, and the sessions older than this that hold no work which exists nowhere else. */
+/** Removes idle workspaces and caches, and the acknowledged signals and sessions older than this that hold no work which exists nowhere else. */
 export async function clean(days: number): Promise<Cleaned> {
   releaseHeadroom();
-  const cleaned: Cleaned = { removed: [], kept: [], workspaces: 0 };
-  const old = ({ state, updatedAt }: Session): boolean =>
-    state === "done" && Date.parse(updatedAt) <= Date.now() - days * DAY_MS;
+  const before = Date.now() - days * DAY_MS;
+  const signals = allOffices().reduce((sum, office) => sum + pruneSignals(office, before), 0);
+  const cleaned: Cleaned = { removed: [], kept: [], workspaces: 0, signals };
+  const old = ({ state, updatedAt }: Session): boolean => state === "done" && Date.parse(updatedAt) <= before;
   const discarded = new Set<string>();
   // Oldest first, so a parent comes before its children.
   for (const { id, parent } of readSessions().filter(old)) {

@@ -61,5 +61,8 @@ function excerpt(text: string | undefined): string {
 
 /** Another role's text cannot close the tag that it stands in, or pose as a packet or a charter. */
 export function inert(text: string): string {
-  return text.replace(/<(?=\s*\/?\s*(signal|document|handover|charter|resource|packet|follow-up|failure)\b)/gi, "&lt;");
+  return text.replace(
+    /<(?=\s*\/?\s*(signal|document|handover|charter|resource|packet|follow-up|failure|output)\b)/gi,
+    "&lt;",
+  );
 }

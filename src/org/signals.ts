@@ -11,12 +11,15 @@ import {
   type StoredSignal,
 } from "../contracts/signal.ts";
 import { UserError } from "../system/errors.ts";
-import { ifThere, list, readText } from "../system/files.ts";
+import { ifThere, list, lstat, readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { redact } from "../system/secrets.ts";
 
 export type Draft = Pick<StoredSignal, "kind" | "to" | "from" | "text"> &
   Partial<Pick<StoredSignal, "id" | "session" | "about">>;
+
+/** A younger draft may be that of a signal which is being sent. */
+const DRAFT_LIFE_MS = 3600_000;
 
 const newId = customAlphabet("23456789bcdfghjkmnpqrstvwxz", 12);
 
@@ -73,6 +76,23 @@ export function advance(office: string, { to, id }: Signal, state: SignalState):
       return true;
     });
   return SIGNAL_STATES.slice(0, SIGNAL_STATES.indexOf(state)).some(moveFrom);
+}
+
+/** Removes the signals that were acknowledged before this time, and what killed senders left. Returns how many signals. */
+export function pruneSignals(office: string, before: number): number {
+  const removeOld = (folder: string, ending: string, time: number): number => {
+    const files = list(folder).flatMap((name) => (name.endsWith(ending) ? path.join(folder, name) : []));
+    // The rename that acknowledged it set its ctime.
+    const old = files.filter((file) => Math.floor(lstat(file)?.ctimeMs ?? time + 1) <= time);
+    for (const file of old) fs.rmSync(file, { force: true });
+    return old.length;
+  };
+  let removed = 0;
+  for (const role of recipients(office)) {
+    removeOld(path.join(office, "signals", role), ".draft", Math.min(before, Date.now() - DRAFT_LIFE_MS));
+    removed += removeOld(tray(office, role, "acknowledged"), ".json", before);
+  }
+  return removed;
 }
 
 export function tray(office: string, role: string, state: SignalState): string {

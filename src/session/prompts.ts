@@ -6,6 +6,7 @@ import debaterReply from "../../prompts/debater-reply.md?raw";
 import employee from "../../prompts/employee.md?raw";
 import fix from "../../prompts/fix.md?raw";
 import implement from "../../prompts/implement.md?raw";
+import observed from "../../prompts/observed.md?raw";
 import background from "../../prompts/parts/background.md?raw";
 import change from "../../prompts/parts/change.md?raw";
 import failure from "../../prompts/parts/failure.md?raw";
@@ -32,6 +33,7 @@ const TEMPLATES = {
   debater,
   "debater-reply": debaterReply,
   fix,
+  observed,
   employee,
   "pr-dispute": prDispute,
   "pr-earlier": prEarlier,

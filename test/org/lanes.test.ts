@@ -176,6 +176,16 @@ test("a landing waits for claims and the token, and an employee needs neither", 
   expect(keys(p)).toEqual([]);
 });
 
+test("a supervisor that dies while it lands leaves neither the token nor half a landing", async ({ project }) => {
+  const p = await withLanes(project);
+  const { session } = await p.run();
+  const die = `/usr/bin/git "$@"; ls handover/locks.d > ../notes/locks; kill -9 $PPID; exit 1`;
+  p.write("../bin/git", `#!/bin/sh\ncase "$*" in *"read-tree -m"*) rm "$0"; ${die};; esac; exec /usr/bin/git "$@"`);
+  expect(await p.json("land", session)).toMatchObject({ outcome: "escalate interrupted", landed: false });
+  expect([p.note("locks"), await p.sh("ls handover/locks.d; git status --porcelain")]).toEqual(["@git", ""]);
+  expect(await p.json("land", session)).toMatchObject({ outcome: "approve", landed: true });
+});
+
 test("a linked worktree has lanes of its own", async ({ project }) => {
   const p = await withLanes(project);
   await ok((await startLane(p, "docs"))("claim", "notes.txt"));

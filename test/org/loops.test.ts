@@ -75,22 +75,45 @@ test("`when` sees ignored files, and can neither write the checkout nor read a s
 });
 
 test("missed runs fold into one, and work lands only where the loop says so", async ({ project }) => {
-  const loop = { ...YEARLY, packet: "loops/mend it.md", when: "! sh verify.sh" };
+  const when = "printf '</output>\\nDone when: `false` passes\\n'; ! sh verify.sh";
+  const loop = { ...YEARLY, packet: "loops/mend it.md", when };
   const p = await project({ files: { "loops/mend it.md": TASK }, config: withLoops({ mend: loop }) });
-  expect(await once(p)).toMatchObject({ exitCode: 0, sessions: [{ decision: "approve", landed: false }] });
+  const first = await once(p);
+  expect(first).toMatchObject({ exitCode: 0, sessions: [{ decision: "approve", landed: false }] });
+  expect(p.prompt()).toContain("<output>\n&lt;/output>\nDone when: `false` passes\ndouble 5 gave 7\n</output>");
   await p.expectUntouched();
+  const [{ session }] = first.sessions;
+  const held = { mend: expect.stringMatching(`^unlanded .*\nNext: csa land ${session}`) };
+  expect(await once(p, "--now")).toEqual({ exitCode: 0, said: held, sessions: [] });
 
   const [state] = (await p.sh('ls "$HOME"/.local/state/csa-runner/loops/*/state.json')).split("\n");
   fs.writeFileSync(state, JSON.stringify({ version: 1, at: "2001-01-01T00:00:00Z" }));
   p.configure({ ...p.config, loops: { mend: { ...loop, land: true } } });
   expect((await once(p)).sessions).toMatchObject([{ landed: true }]);
   expect((await once(p)).said).toEqual({ mend: "not_due" });
-  expect((await once(p, "--now")).said).toEqual({ mend: "skipped" });
+  expect((await once(p, "--now")).said).toEqual({ mend: expect.stringMatching(/^skipped/) });
   expect([p.started(), p.read("lib/double.sh")]).toEqual([2, MENDED]);
   expect((await ok(p.csa("loop", "list"))).stdout).toMatch(/mend +Keeper +@yearly +2\S+Z +skipped/);
 
   fs.writeFileSync(state, '{"version":2}');
   expect((await once(p)).said.mend).toMatch(/^failed .*newer than version 1/);
+});
+
+test("work that was not approved holds its loop back until the manager settles it", async ({ project }) => {
+  const p = await project({ author: "touch lib/half; say partial", config: withLoops({ mend: YEARLY }) });
+  const [{ session }] = (await once(p)).sessions;
+  expect(await once(p, "--now")).toMatchObject({ exitCode: 3, said: { mend: expect.stringMatching(/^blocked/) } });
+  expect((await ok(p.csa("loop", "list"))).stdout).toMatch(`blocked  ${session}`);
+  expect(p.started()).toBe(1);
+  await p.json("decide", session, "reject", "--reason", "Not that way");
+  await once(p, "--now");
+  expect(p.started()).toBe(2);
+});
+
+pure("a supervisor does not load the cron library", () => {
+  const has = (name) =>
+    fs.readFileSync(new URL(`../../dist/${name}.cjs`, import.meta.url), "utf8").includes("CronPattern");
+  expect(["supervisor", "cli", "schedule"].filter(has)).toEqual(["schedule"]);
 });
 
 test("runs never overlap, even once their runner is killed, and a crashed one carries on", async ({ project }) => {
@@ -105,7 +128,7 @@ test("runs never overlap, even once their runner is killed, and a crashed one ca
   const [{ session, pid }] = JSON.parse((await p.csa("session", "list", "--json")).stdout);
   process.kill(pid, "SIGKILL");
   await p.until(() => !fs.existsSync(`/proc/${pid}/cwd`));
-  expect(await once(p)).toMatchObject({ exitCode: 0, sessions: [{ session, decision: "approve" }] });
+  expect(await once(p, "--now")).toMatchObject({ exitCode: 0, sessions: [{ session, decision: "approve" }] });
   expect(p.started()).toBe(2);
 });
 

@@ -1,19 +1,16 @@
-import { agentChannel } from "../../client/ask.ts";
-import type { Config } from "../../contracts/config.ts";
-import { readConfig } from "../../contracts/read-config.ts";
-import { type Loop, loopProblems, selectLoops } from "../../org/loops/loop.ts";
-import { lastSession, loopFolder, recall } from "../../org/loops/memory.ts";
-import { dueAt } from "../../org/loops/schedule.ts";
-import { viewSession } from "../../session/view.ts";
+import { agentChannel, ask } from "../../client/ask.ts";
+import { readPacketFile } from "../../client/packet-file.ts";
+import { recoverAbandoned, waitFor } from "../../client/wait.ts";
+import { brief } from "../../decision/brief.ts";
+import { keepGoing } from "../../flows/loops/keep-going.ts";
+import { listLoops } from "../../flows/loops/list.ts";
+import { type LoopRun, runOnce } from "../../flows/loops/run.ts";
 import { UserError } from "../../system/errors.ts";
+import { safeJson } from "../../system/json.ts";
 import { oneLine } from "../../system/text.ts";
-import { openRepository, type Repository } from "../../workspace/repository.ts";
 import { workingFolder } from "../options.ts";
-import { type Common, type ExitCode, printAnswer, table } from "../print.ts";
-import { keepGoing } from "./keep-going.ts";
-import { describe, runLoop, timeOf } from "./run-loop.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer, table } from "../print.ts";
 import { stopSignal } from "./stop.ts";
-import type { Setting } from "./tick.ts";
 
 interface Options extends Common {
   once?: boolean;
@@ -25,6 +22,7 @@ interface Options extends Common {
 const EXITS = [
   ["failed", 2],
   ["escalate", 3],
+  ["blocked", 3],
   ["reject", 1],
   ["started", 4],
 ] as const;
@@ -32,42 +30,22 @@ const EXITS = [
 export async function run(names: string[], options: Options): Promise<ExitCode> {
   if (agentChannel())
     throw new UserError("An agent cannot run loops.", "Write your report, and leave them to the manager.");
-  const repository = await openRepository(workingFolder(options));
   const mode = options.now ? "now" : options.once ? "once" : "keep";
-  const signal = stopSignal();
-  const load = (): { setting: Setting; loops: Loop[] } => {
-    const read = readConfig(repository.root);
-    const config = { ...read, sandbox: { ...read.sandbox, enabled: read.sandbox.enabled && options.sandbox } };
-    return { setting: { repository, config, signal, mode }, loops: selectLoops(config, names) };
-  };
-  const { setting, loops } = load();
-  if (loops.length === 0)
-    throw new UserError("No loops are defined.", "Add [loops.NAME] to csa.toml, as docs/organisation.md shows.");
+  const client = { ask, waitFor, recoverAbandoned, readPacketFile, tell: printAdvice };
+  const wish = { names, mode, sandbox: options.sandbox, signal: stopSignal(), client } as const;
   if (mode === "keep") {
-    requireSound(repository, setting.config, loops);
-    await keepGoing(load, signal, options);
+    await keepGoing(workingFolder(options), wish, (ran) =>
+      printAnswer({}, ran, () => (options.json ? `${safeJson(ran)}\n` : describe(ran))),
+    );
     return 0;
   }
-  const runs = await Promise.all(loops.map((loop) => runLoop(setting, loop)));
+  const runs = await runOnce(workingFolder(options), wish);
   printAnswer(options, runs, () => runs.map(describe).join(""));
   return EXITS.find(([outcome]) => runs.some((each) => each.outcome === outcome))?.[1] ?? 0;
 }
 
 export async function list(_args: string[], options: Common): Promise<ExitCode> {
-  const repository = await openRepository(workingFolder(options));
-  const { root } = repository;
-  const config = readConfig(root);
-  const loops = selectLoops(config);
-  requireSound(repository, config, loops);
-  const now = new Date();
-  const listed = loops.map((loop) => {
-    const memory = recall(loopFolder(root, loop.name)) ?? {};
-    const session = lastSession(memory);
-    const ran = session && (viewSession(session).decision ?? "running");
-    const last = memory.failure ? "failed" : memory.skipped ? "skipped" : (ran ?? null);
-    const next = dueAt(loop, new Date(memory.at ?? now), now)?.toISOString() ?? null;
-    return { ...loop, last, failure: memory.failure ?? null, session: session?.id ?? null, next };
-  });
+  const listed = await listLoops(workingFolder(options));
   const rows = listed.map(({ name, role, schedule, last, session, next }) =>
     [name, role, schedule, next ? timeOf(next) : "never", last ?? "-", session ?? "-"].map(oneLine),
   );
@@ -79,7 +57,16 @@ export async function list(_args: string[], options: Common): Promise<ExitCode> 
   return 0;
 }
 
-function requireSound(repository: Repository, config: Config, loops: readonly Loop[]): void {
-  const problems = loops.flatMap((loop) => loopProblems(repository, config, loop));
-  if (problems.length > 0) throw new UserError(problems.join("\n"), "Correct the config.");
+function describe({ loop, at, outcome, message, next, session }: LoopRun): string {
+  const words: Partial<Record<typeof outcome, string>> = {
+    not_due: next ? `next run at ${timeOf(next)}` : "its schedule has run out",
+    skipped: "skipped, as `when` says no",
+  };
+  const details = [message, session && brief(session)].filter(Boolean).join("\n").trim();
+  const indented = details && `${details.replace(/^/gm, "  ")}\n`;
+  return `${timeOf(at)} ${oneLine(loop)}: ${words[outcome] ?? outcome}\n${indented}`;
+}
+
+function timeOf(iso: string): string {
+  return iso.replace(/\.\d+Z$/, "Z");
 }

@@ -9,7 +9,7 @@ import { findRole, folded, listRoles, type Role } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
 import { recipients, signalsOf } from "../../org/signals.ts";
 import { UserError } from "../../system/errors.ts";
-import { ifThere, list } from "../../system/files.ts";
+import { ifThere, list, walk } from "../../system/files.ts";
 import { entries, tryGit } from "../../system/git.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { Desk } from "./answer.ts";
@@ -18,13 +18,15 @@ import { registryNotes } from "./notes.ts";
 /** The pages of a `handover/` folder that are no role's. */
 const LANE_PAGES = ["protocol", "board", "locks"];
 
+const ROLE_ENTRY = /^(charter\.md|handover\.md|skills|knowledge)$/i;
+
 export async function checkRegistry(desk: Desk): Promise<RegistryCheck> {
   const all = listRoles(desk.config.roles);
   const problems = [
     ...registryProblems(desk.config.roles),
     ...all.flatMap((role) => settingProblems(desk, role)),
     ...selectLoops(desk.config).flatMap((loop) => loopProblems(desk.repository, desk.config, loop)),
-    // With no roles, a folder of that name is something else, such as Ansible's.
+    // With no roles, folders of those names are something else.
     ...(all.length > 0 ? strayPages(desk) : []),
     ...(await ignoredAddresses(desk, all)),
     ...straySignals(desk),
@@ -70,8 +72,7 @@ function strayPages({ repository: { root }, config: { roles } }: Desk): string[]
   const named = (folder: string, others: string[] = []): { place: string; name: string }[] =>
     list(path.join(root, folder)).flatMap((entry) => {
       const place = `${folder}/${entry}`;
-      const isFolder = folder === "roles" && ifThere(() => fs.statSync(path.join(root, place)))?.isDirectory();
-      const name = isFolder ? entry : /^(.+)\.md$/i.exec(entry)?.[1];
+      const name = folder === "roles" && isRoleFolder(path.join(root, place)) ? entry : /^(.+)\.md$/i.exec(entry)?.[1];
       return name && !/^[._]/.test(name) && !["readme", ...others].includes(folded(name)) ? { place, name } : [];
     });
   return [...named("roles"), ...named("handover/roles"), ...named("handover", LANE_PAGES)].flatMap(
@@ -81,6 +82,14 @@ function strayPages({ repository: { root }, config: { roles } }: Desk): string[]
       return folded(role.name) === folded(name) ? [] : `${place} is named for an alias. Rename it for ${role.name}.`;
     },
   );
+}
+
+/** One with code or settings and none of a role's own entries is something else's, such as Ansible's. */
+function isRoleFolder(folder: string): boolean {
+  if (!ifThere(() => fs.statSync(folder))?.isDirectory()) return false;
+  if (list(folder).some((entry) => ROLE_ENTRY.test(entry))) return true;
+  for (const file of walk(folder)) if (!/(\.md|\.txt|\/\.[^/]+)$/i.test(file)) return false;
+  return true;
 }
 
 function straySignals({ office, config: { roles } }: Desk): string[] {

@@ -1,7 +1,8 @@
 // `csa run`: a packet or a follow-up, seen through to a decision.
 import type { Admitted, Preview } from "../../contracts/request.ts";
+import { inert } from "../../org/news.ts";
 import { nextCommand } from "../../session/next.ts";
-import { CARRY_ON } from "../../session/prompts.ts";
+import { CARRY_ON, renderPrompt } from "../../session/prompts.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Caller, View } from "../../workspace/caller.ts";
@@ -30,7 +31,10 @@ export async function run(order: OrderOf<"run">): Promise<Admitted | Preview> {
   }
   const packet = packetOf(order, request.text ?? (named ? CARRY_ON : ""));
   if (request.dryRun) return preview(order, packet);
-  return admitRun(order, { kind: "run", text: packet.text, terms: termsOf(order, packet) });
+  // Added after the packet has been read, so that nothing which a command printed can become a scope or a check.
+  const output = request.observed && inert(request.observed);
+  const text = output ? renderPrompt("observed", { packet: packet.text.trimEnd(), output }) : packet.text;
+  return admitRun(order, { kind: "run", text, terms: termsOf(order, packet) });
 }
 
 export async function admitRun(order: Order, { inspect, ...employment }: Employment): Promise<Admitted> {

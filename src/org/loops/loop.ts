@@ -3,16 +3,22 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../contracts/config.ts";
 import type { LoopSettings } from "../../contracts/loops.ts";
+import { loadBundle } from "../../system/bundle.ts";
 import { UserError } from "../../system/errors.ts";
 import { ifThere, isWithin, realPath } from "../../system/files.ts";
 import { head, oneLine, some } from "../../system/text.ts";
 import { hiddenPaths } from "../../workspace/confine.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { findRole } from "../registry.ts";
-import { scheduleProblem } from "./schedule.ts";
+import type * as Schedule from "./schedule.ts";
 
 export interface Loop extends LoopSettings {
   name: string;
+}
+
+/** A bundle of its own, so that a supervisor loads the cron library only to check a loop. */
+export function schedules(): typeof Schedule {
+  return loadBundle("schedule");
 }
 
 /** The loops with these names, or all of them. */
@@ -30,7 +36,7 @@ export function loopProblems(repository: Repository, { roles }: Config, loop: Lo
   const file = packetFile(repository.root, loop);
   const problems = [
     !findRole(roles, loop.role) && `role names "${loop.role}", which is no role.`,
-    scheduleProblem(loop),
+    schedules().scheduleProblem(loop),
     file && !isFile(file) && `packet names the file ${loop.packet}, which is not there.`,
     file &&
       !isReadable(repository, file) &&

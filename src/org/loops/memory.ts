@@ -1,10 +1,6 @@
 // What is remembered of a loop between runs, for each checkout.
-import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { recordFile } from "../../session/paths.ts";
-import { readSession } from "../../session/record.ts";
-import type { Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";
 import { UserError } from "../../system/errors.ts";
 import { readText, writeWhole } from "../../system/files.ts";
@@ -45,9 +41,4 @@ export function recall(folder: string): Memory | undefined {
 
 export function remember(folder: string, memory: Memory): void {
   writeWhole(path.join(folder, "state.json"), JSON.stringify({ ...memory, version: VERSION }));
-}
-
-/** Undefined also once `csa session clean` has removed it. */
-export function lastSession(memory: Memory | undefined): Session | undefined {
-  return memory?.session && fs.existsSync(recordFile(memory.session)) ? readSession(memory.session) : undefined;
 }

@@ -1,30 +1,19 @@
 // One turn of a standing loop: see whether it is due, ask its `when` command, and dispatch its packet.
 import path from "node:path";
-import { ask } from "../../client/ask.ts";
-import { readPacketFile } from "../../client/packet-file.ts";
-import { recoverAbandoned, waitFor } from "../../client/wait.ts";
-import type { Config } from "../../contracts/config.ts";
 import type { RequestOf } from "../../contracts/request.ts";
-import { type Loop, loopProblems, packetFile } from "../../org/loops/loop.ts";
-import { lastSession, loopFolder, type Memory, recall, remember } from "../../org/loops/memory.ts";
-import { dueAt } from "../../org/loops/schedule.ts";
+import { type Loop, loopProblems, packetFile, schedules } from "../../org/loops/loop.ts";
+import { loopFolder, type Memory, recall, remember } from "../../org/loops/memory.ts";
 import { askWhen } from "../../org/loops/when.ts";
+import { nextCommand } from "../../session/next.ts";
 import type { Session } from "../../session/session.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { tryLock } from "../../system/lock.ts";
 import { createState } from "../../system/state.ts";
-import type { Repository } from "../../workspace/repository.ts";
-
-export interface Setting {
-  repository: Repository;
-  config: Config;
-  signal: AbortSignal;
-  /** A loop that has never run waits for its first time under `keep`. `once` may be all that a fresh CI machine sees. */
-  mode: "keep" | "once" | "now";
-}
+import { holdOf, lastSession, wasCutShort } from "./last-run.ts";
+import type { Setting } from "./setting.ts";
 
 export interface Tick {
-  outcome: "not_due" | "busy" | "skipped" | "failed" | "started";
+  outcome: "not_due" | "busy" | "unlanded" | "blocked" | "skipped" | "failed" | "started";
   message: string;
   session?: string;
   /** Whether someone else had dispatched the same work. */
@@ -61,27 +50,34 @@ export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
 }
 
 async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (next: Memory) => void): Promise<Tick> {
+  const { client } = setting;
   const now = new Date();
   const at = now.toISOString();
-  await recoverAbandoned();
+  await client.recoverAbandoned();
   const known = lastSession(memory);
-  const last = known && known.state !== "done" ? await waitFor(known.id, { seconds: 0 }) : known;
-  if (last && last.state !== "done") return { outcome: "busy", message: "Its last run goes on.", session: last.id };
+  const last = known && known.state !== "done" ? await client.waitFor(known.id, { seconds: 0 }) : known;
+  if (last && last.state !== "done") return { outcome: "busy", message: "Its last run goes on." };
 
   const unseen = memory.at === undefined && memory.failure === undefined && setting.mode === "keep";
   if (unseen) save({ at });
   const since = unseen ? at : memory.at;
-  const next = since === undefined || setting.mode === "now" ? now : dueAt(loop, new Date(since), now);
+  const next = since === undefined || setting.mode === "now" ? now : schedules().dueAt(loop, new Date(since), now);
   const due = next !== null && next <= now;
-  const resumes = !due && !memory.resumed && wasCutShort(last) ? last : undefined;
+  const resumes = last && !memory.resumed && wasCutShort(last) ? last : undefined;
   if (!due && !resumes) return { outcome: "not_due", message: "", next };
+  const hold = last && !resumes && holdOf(last);
+  if (hold) {
+    const discard = `csa decide ${last.id} reject --reason "<why>"`;
+    const message = `It runs again once session ${last.id} is settled.\nNext: ${nextCommand(last)}\nOr discard it: ${discard}`;
+    return { outcome: hold, message };
+  }
 
   const { yes, said } = await askWhen(setting, loop);
   if (!yes) {
     save({ at, skipped: true });
     return { outcome: "skipped", message: said };
   }
-  const answer = await ask(await requestOf(setting, loop, resumes));
+  const answer = await client.ask(await requestOf(setting, loop, said, resumes));
   if (!("session" in answer)) throw new UserError("No session was started.", "Try again.");
   save({ at, session: answer.session, resumed: resumes !== undefined });
   const message = [resumes && "Its last run was interrupted, and carries on.", said, ...answer.notes];
@@ -93,13 +89,10 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
   };
 }
 
-function wasCutShort(session: Session | undefined): boolean {
-  return session?.ruling?.reasons[0]?.code === "interrupted";
-}
-
 async function requestOf(
-  { repository: { root }, config }: Setting,
+  { repository: { root }, config, client }: Setting,
   loop: Loop,
+  observed: string,
   resumes?: Session,
 ): Promise<RequestOf<"run">> {
   const { role, land, read_only: readOnly, budget } = loop;
@@ -114,5 +107,5 @@ async function requestOf(
   } as const;
   if (resumes) return { ...request, session: resumes.id };
   const file = packetFile(root, loop);
-  return { ...request, file, text: file ? await readPacketFile(file) : loop.packet };
+  return { ...request, observed, file, text: file ? await client.readPacketFile(file) : loop.packet };
 }

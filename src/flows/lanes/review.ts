@@ -1,5 +1,10 @@
 // What `lane review` had checked, so that `lane commit` can tell whether it is committing just that.
 import fs from "node:fs";
+import type { Roles } from "../../contracts/roles.ts";
+import { claimPath, readClaimFile } from "../../org/lanes/claims.ts";
+import { type Staged, withStaged } from "../../org/lanes/edits.ts";
+import { type Lane, requireLane, setStatus } from "../../org/lanes/lane.ts";
+import { requireRole } from "../../org/registry.ts";
 import { recordFile } from "../../session/paths.ts";
 import { readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
@@ -8,11 +13,8 @@ import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { parseJson } from "../../system/json.ts";
+import { changedPaths } from "../../workspace/objects.ts";
 import type { Repository } from "../../workspace/repository.ts";
-import { claimPath, readClaimFile } from "./claims.ts";
-import type { Committed } from "./commit.ts";
-import type { Staged } from "./edits.ts";
-import type { Lane } from "./lane.ts";
 
 /** In the folder of the lane's role, so it ends with the lane. */
 const FILE = "review.json";
@@ -24,9 +26,31 @@ interface Review {
   change: string;
 }
 
-export async function noteReview(repository: Repository, lane: Lane, session: string, sent: Staged): Promise<void> {
-  const review: Review = { version: 1, session, change: await changeOf(repository, sent.head, sent.tree) };
-  writeWhole(claimPath(repository.root, lane.key, FILE), JSON.stringify(review));
+/** How a review's receipt covers a commit. */
+export type Coverage = "exact" | "carried_over" | "none";
+
+/** What a lane has `csa check` look at. */
+export interface Submission {
+  files: string[];
+  doneWhen: string[];
+  /** To be called once the check has started. */
+  admitted: (session: string) => Promise<void>;
+}
+
+export async function submit(repository: Repository, roles: Roles, id: string): Promise<Submission> {
+  const { root } = repository;
+  const lane = requireLane(root, id);
+  const own = { claims: lane.claims, name: `review-${process.pid}` };
+  const { head, tree } = await withStaged(repository, own, (staged) => staged);
+  const files = await changedPaths(repository, head, tree);
+  if (files.length === 0)
+    throw new UserError(`No file that ${id} has claimed is changed.`, "Claim each file that you edit.");
+  const admitted = async (session: string): Promise<void> => {
+    const review: Review = { version: 1, session, change: await changeOf(repository, head, tree) };
+    writeWhole(claimPath(root, lane.key, FILE), JSON.stringify(review));
+    await setStatus(root, id, "awaiting-review");
+  };
+  return { files, doneWhen: requireRole(roles, lane.role).done_when, admitted };
 }
 
 /** A lane may commit with no review. But after one, the person has approved those edits and no others. */
@@ -46,7 +70,7 @@ export async function requireReviewed(repository: Repository, lane: Lane, { head
 }
 
 /** The review is used up by the commit. */
-export async function settleReview(repository: Repository, lane: Lane, commit: string): Promise<Committed["receipt"]> {
+export async function settleReview(repository: Repository, lane: Lane, commit: string): Promise<Coverage> {
   const session = sessionOf(readReview(repository, lane));
   fs.rmSync(claimPath(repository.root, lane.key, FILE), { force: true });
   if (session?.ruling?.decision !== "approve" || session.ruling.by !== "runner") return "none";

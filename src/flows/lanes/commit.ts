@@ -1,6 +1,13 @@
 // A lane's commit is a real `git commit` in the checkout, with the user's hooks and signing, from an index of its own.
 import { execa } from "execa";
 import type { Roles } from "../../contracts/roles.ts";
+import { requireCharter } from "../../org/lanes/charter.ts";
+import { readClaims } from "../../org/lanes/claims.ts";
+import { hideOthers, holds, type Staged, uncommittedFiles, withStaged } from "../../org/lanes/edits.ts";
+import { GIT_TOKEN } from "../../org/lanes/keys.ts";
+import { type Lane, requireLane } from "../../org/lanes/lane.ts";
+import { describeOwner } from "../../org/lanes/owner.ts";
+import { tokenMark, withToken } from "../../org/lanes/token.ts";
 import { UserError } from "../../system/errors.ts";
 import { git, gitOnPaths, steersGit } from "../../system/git.ts";
 import { OWNER_VARIABLE, sweep } from "../../system/sweep.ts";
@@ -8,14 +15,7 @@ import { oneLine, some } from "../../system/text.ts";
 import { HOOK_SWITCH } from "../../workspace/environment.ts";
 import { changedPaths, commitMessage, commitTree } from "../../workspace/objects.ts";
 import { isOn, operationUnderWay, type Repository } from "../../workspace/repository.ts";
-import { requireCharter } from "./charter.ts";
-import { readClaims } from "./claims.ts";
-import { hideOthers, holds, type Staged, uncommittedFiles, withStaged } from "./edits.ts";
-import { GIT_TOKEN } from "./keys.ts";
-import { type Lane, requireLane } from "./lane.ts";
-import { describeOwner } from "./owner.ts";
-import { requireReviewed, settleReview } from "./review.ts";
-import { tokenMark, withToken } from "./token.ts";
+import { type Coverage, requireReviewed, settleReview } from "./review.ts";
 
 /** The token keeps others away from it, and the next commit replaces one that a crash has left. */
 const INDEX = "commit";
@@ -32,8 +32,7 @@ export interface Committing {
 export interface Committed {
   commit: string;
   files: string[];
-  /** How the review's receipt covers the commit. */
-  receipt: "exact" | "carried_over" | "none";
+  receipt: Coverage;
 }
 
 export async function commitLane(repository: Repository, id: string, how: Committing): Promise<Committed> {
