@@ -1,5 +1,6 @@
 import type { Adapter } from "../agents/adapter.ts";
-import { UserError } from "../system/errors.ts";
+import { messageOf, UserError } from "../system/errors.ts";
+import { readText } from "../system/files.ts";
 import type { Step } from "./steps.ts";
 
 /** The server's name in every client. */
@@ -23,6 +24,15 @@ export interface Client {
 
 export function commandOf(entry: Entry | undefined): unknown[] | undefined {
   return entry && [entry.command, entry.args ?? []].flat();
+}
+
+/** A file of the tool's, or undefined if there is none. */
+export function readOwn(file: string): string | undefined {
+  try {
+    return readText(file);
+  } catch (error) {
+    throw new UserError(`${file} cannot be read: ${messageOf(error)}.`, "Mend that, and run setup again.");
+  }
 }
 
 /** The parser's own message is left out, as it quotes the file, which may hold a key. */

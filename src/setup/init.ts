@@ -41,10 +41,10 @@ export async function init(folder: string, { ci, dryRun }: InitOptions): Promise
     return { path: file, text, outcome: lstat(file) ? "kept" : dryRun ? "proposed" : create(file, text) } as const;
   });
   const notes = [
-    ...(ci ? [`In ${WORKFLOW}, replace OWNER with the account that has csa-runner's repository.`] : []),
-    ...(ci ? ["Merge csa.toml first: a pull request is held to the keys and the gate of its base."] : []),
+    `Before you commit ${WORKFLOW}, push your clone of csa-runner to GitHub, and put its account in place of OWNER.`,
+    "Merge csa.toml first: a pull request is held to the keys and the gate of its base.",
   ];
-  return { files, notes };
+  return { files, notes: ci && files.at(-1)?.outcome !== "kept" ? notes : [] };
 }
 
 function workflow(): string {

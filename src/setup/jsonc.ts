@@ -1,13 +1,12 @@
 // Settings in JSON with comments, changed without disturbing the rest of the file.
 import * as jsonc from "jsonc-parser/lib/esm/main.js";
-import { readText } from "../system/files.ts";
 import { normalizeSaved } from "../system/text.ts";
-import { type Entry, unreadable } from "./client.ts";
+import { type Entry, readOwn, unreadable } from "./client.ts";
 
 export function readEntry(file: string, place: string[]): Entry | undefined {
   const errors: jsonc.ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
-  const tree = jsonc.parseTree(normalizeSaved(readText(file) ?? ""), errors, options);
+  const tree = jsonc.parseTree(normalizeSaved(readOwn(file) ?? ""), errors, options);
   if (errors.length > 0) unreadable(file, "JSON");
   const node = tree && jsonc.findNodeAtLocation(tree, place);
   return node?.type === "object" ? structuredClone(jsonc.getNodeValue(node)) : undefined;

@@ -2,8 +2,8 @@ import skill from "../../prompts/manager.md?raw";
 import { TOOLS } from "../mcp/tools.ts";
 import { digest } from "../system/digest.ts";
 import { UserError } from "../system/errors.ts";
-import { readText } from "../system/files.ts";
 import { normalizeSaved } from "../system/text.ts";
+import { readOwn } from "./client.ts";
 import type { Step } from "./steps.ts";
 
 /** Tells a file that an earlier release wrote, which may be replaced, from one that the user has edited. */
@@ -26,12 +26,12 @@ You have no shell and no access to files, so every change, however small, is dis
 }
 
 export function isOurs(file: string): boolean {
-  const text = normalizeSaved(readText(file) ?? "");
+  const text = normalizeSaved(readOwn(file) ?? "");
   return SEAL.exec(text)?.[1] === sealOf(text.replace(SEAL, ""));
 }
 
 export function installPage(file: string, page: string): Step[] {
-  const [present, text] = [readText(file), `${page}\n<!-- Written by \`csa setup\`: ${sealOf(page)} -->\n`];
+  const [present, text] = [readOwn(file), `${page}\n<!-- Written by \`csa setup\`: ${sealOf(page)} -->\n`];
   if (present === text) return [];
   if (present === undefined || isOurs(file)) return [{ write: file, text }];
   throw new UserError(`${file} holds edits of your own.`, "Move it away, and run setup again.");

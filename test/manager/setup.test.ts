@@ -45,7 +45,7 @@ test("setup leaves alone what is the user's own, and undoes a registration that 
   for (const [text, refusal] of [
     ['[mcp_servers.csa]\ncommand = "other"\n', /^2 .*has another server that is named csa/],
     ['key = "sk-secret\n', /^2 (?!.*sk-secret).*is not valid TOML/s],
-    ['[mcp_servers.csa]\ncommand = "/old/csa"\nargs = ["mcp"]\n', /^2 .*`codex mcp add` failed: Locked/],
+    ['mcp_servers.csa = { command = "/old/csa", args = ["mcp"] }\n', /^2 .*`codex mcp add` failed: Locked/],
   ]) {
     p.write(config, text);
     expect(await setup("codex")).toMatch(refusal);
@@ -59,4 +59,31 @@ test("setup leaves alone what is the user's own, and undoes a registration that 
   expect(await setup("gemini")).toMatch(/^2 .*SKILL.md holds edits of your own/);
   expect(await setup("gemini", "--remove")).toMatch(/^0 .*Kept, as it is your own/s);
   expect([p.has(skill), p.has("../home/.gemini/extensions/csa")]).toEqual([true, false]);
+});
+
+test("what the user has put in and around csa's own entry outlasts setup", async ({ project }) => {
+  const p = await project();
+  for (const tool of ["codex", "gemini"]) p.write(`../bin/${tool}`, "#!/bin/sh\nexit 1\n");
+  const config = "../home/.codex/config.toml";
+  const [above, below] = ["# [mcp_servers.off]\r\n[mcp_servers.csa] # mine\r\n", '# Why\r\ncommand = "/old/csa"\r\n'];
+  const rest =
+    'args = ["mcp"]\r\n\r\n[mcp_servers.csa.tools.run]\r\napproval_mode = "approve"\r\n[other]\r\ncommand = "x"\r\n';
+  p.write(config, above + below + rest);
+  expect((await p.csa("setup", "codex")).stdout).toMatch(/^Done/);
+  for (const kept of [above, "# Why\r\ncommand =", rest.slice(rest.indexOf("\r")), "env_vars"])
+    expect(p.read(config)).toContain(kept);
+  expect(p.read(config)).not.toMatch(/\/old\/|default_tools_approval_mode/);
+  expect((await p.csa("setup", "codex")).stdout).toBe("codex is set up already.");
+
+  const extension = "../home/.gemini/extensions/csa/gemini-extension.json";
+  const own = { name: "csa", version: "2", mcpServers: { mine: { command: "true" } } };
+  p.write(extension, JSON.stringify(own));
+  await p.csa("setup", "gemini");
+  expect(Object.keys(JSON.parse(p.read(extension)).mcpServers)).toEqual(["mine", "csa"]);
+  await p.csa("setup", "gemini", "--remove");
+  expect(JSON.parse(p.read(extension))).toEqual(own);
+
+  p.write("../home/.claude.json/file", "");
+  expect((await p.csa("setup", "claude-code")).stderr).toMatch(/^csa: .*\.claude\.json cannot be read/);
+  expect((await p.csa("doctor")).stdout).toMatch(/WARN +manager +.*cannot be read/);
 });

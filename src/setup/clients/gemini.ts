@@ -6,11 +6,13 @@ import { gemini as adapter } from "../../agents/gemini.ts";
 import { geminiHome } from "../../agents/gemini-command.ts";
 import { WITHHELD } from "../../mcp/withheld.ts";
 import { type Client, commandOf, type Entry, SERVER } from "../client.ts";
-import { readEntry } from "../jsonc.ts";
+import { readEntry, withoutEntry } from "../jsonc.ts";
 import { forwardedVariables } from "../variables.ts";
 
+const PLACE = ["mcpServers", SERVER];
+
 const settings = (): string => path.join(geminiHome(process.env), "extensions/csa/gemini-extension.json");
-const entry = (): Entry | undefined => readEntry(settings(), ["mcpServers", SERVER]);
+const entry = (): Entry | undefined => readEntry(settings(), PLACE);
 
 export const gemini: Client = {
   adapter,
@@ -22,9 +24,14 @@ export const gemini: Client = {
     const env = { ...Object.fromEntries(names.map((name) => [name, `\${${name}:-}`])), ...(present?.env as Entry) };
     const wanted = { ...present, command, args, env };
     if (isDeepStrictEqual(present, wanted)) return [];
-    const manifest = { name: SERVER, version: "1.0.0", ...readEntry(settings(), []), mcpServers: { [SERVER]: wanted } };
+    const mcpServers = { ...readEntry(settings(), ["mcpServers"]), [SERVER]: wanted };
+    const manifest = { name: SERVER, version: "1.0.0", ...readEntry(settings(), []), mcpServers };
     return [{ write: settings(), text: `${JSON.stringify(manifest, null, 2)}\n` }];
   },
-  unregister: () => [{ remove: settings() }],
+  unregister() {
+    const { name: _name, version: _version, mcpServers, ...added } = readEntry(settings(), []) ?? {};
+    if (Object.keys({ ...added, ...(mcpServers as Entry) }).length === 1) return [{ remove: settings() }];
+    return [{ edit: settings(), what: "take the server out", change: (text) => withoutEntry(text, PLACE) }];
+  },
   note: "Gemini CLI starts the server only in a folder that you trust. Run setup again when your shell has a new key that agents need.",
 };
