@@ -139,11 +139,12 @@ test.for([[], ["--no-sandbox"]])(
     const asker = path.join(import.meta.dirname, "fixtures/ask-server.js");
     const p = await project({
       author: `
-      ask() { node '${asker}' '${CSA}' "$1" "$2" | note "$3"; }
+      ask() { node '${asker}' '${CSA}' "$1" "$2" "$4" | note "$3"; }
       if [ "$CSA_DEPTH" = 2 ]; then ask run '{"prompt":"Deeper"}' deeper; echo x > notes.txt; say success; exit; fi
       ask run "{\\"prompt\\":\\"Elsewhere\\",\\"cd\\":\\"$CALLER\\",\\"land\\":true}" elsewhere
       ask run '{"prompt":"Wider","scope":["**"],"attempts":1}' wider
       ask decide "{\\"session\\":\\"$CSA_SESSION_ID\\",\\"decision\\":\\"approve\\",\\"reason\\":\\"Mine\\"}" decide
+      ask wait "{\\"session\\":\\"$CSA_SESSION_ID\\",\\"timeout\\":0}" suite "$NOTES"
       finish`,
     });
     expect(await p.run(TASK, ...flags)).toMatchObject({ outcome: "approve", changes: { files: ["lib/double.sh"] } });
@@ -151,6 +152,8 @@ test.for([[], ["--no-sandbox"]])(
     expect(p.note("wider")).toMatch(/^REJECT.*out_of_scope/s);
     expect(p.note("deeper")).toContain("max_depth is 2");
     expect(p.note("decide")).toContain("it is for the manager");
+    // With a home of its own, as a test suite gives it, it has nothing to do with the user's sessions.
+    expect(p.note("suite")).toContain("There is no session");
     await p.expectUntouched();
   },
 );
