@@ -12,7 +12,7 @@ export const claudeCode: Adapter = {
   family: "anthropic",
   program: "claude",
   loginAdvice:
-    "Run `claude auth login`, or set ANTHROPIC_API_KEY. If it logs in through a cloud's folder, such as ~/.aws, add that to `allow` under [sandbox].",
+    "Run `claude auth login`, or set ANTHROPIC_API_KEY. CLAUDE_CODE_OAUTH_TOKEN does not reach a csa that Claude Code started. For a cloud's login, add its folder, such as ~/.aws, to `allow` under [sandbox].",
   login,
   markers:
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|MESSAGING|PERSONS|SESSION|STARTER)_\w+))$/,

@@ -1,5 +1,5 @@
 import { sessionsIn } from "../client/list.ts";
-import type { Listed } from "../session/listing.ts";
+import { describeStanding, type Listed } from "../session/listing.ts";
 import { workingFolder } from "./options.ts";
 import { type Common, type ExitCode, printAdvice, printAnswer, table } from "./print.ts";
 
@@ -11,11 +11,12 @@ export function printList(_: string[], options: Common & { all?: boolean }): Exi
   return 0;
 }
 
-function cells({ id, parent, createdAt, standing, landing, tool, title }: Listed): string[] {
+function cells(session: Listed): string[] {
+  const { id, parent, createdAt, tool, title } = session;
   return [
     id,
     `${createdAt.slice(0, 10)} ${createdAt.slice(11, 16)}Z`,
-    landing === "landed" ? `${standing}, landed` : standing,
+    describeStanding(session),
     tool,
     parent ? `(child of ${parent}) ${title}` : title,
   ];

@@ -22,14 +22,14 @@ export async function printLogs(id: string, options: Options): Promise<ExitCode>
     printAnswer(options, logs, () => "");
     return 0;
   }
-  print(session, true);
+  const printed = print(session, true);
   if (session.children.length > 0) printAdvice(`Its children have logs of their own: ${some(session.children)}.`);
-  else if (logsOf(session).length === 0) printAdvice("Nothing has been printed.");
+  else if (!printed) printAdvice("Nothing has been printed.");
   return 0;
 }
 
-/** Prints what is new in each log, under the log's title whenever that differs from the last. */
-function printer(options: Options): (session: Session, last: boolean) => void {
+/** Prints what is new in each log, under the log's title whenever that differs from the last. False while all are empty. */
+function printer(options: Options): (session: Session, last: boolean) => boolean {
   const tail = tailing();
   let shown: string | undefined;
   return (session, last) => {
@@ -41,5 +41,6 @@ function printer(options: Options): (session: Session, last: boolean) => void {
       process.stdout.write(`${output}\n`);
       shown = path;
     }
+    return shown !== undefined;
   };
 }

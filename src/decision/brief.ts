@@ -17,6 +17,11 @@ export function brief(session: SessionJson): string {
   return `${[first, ...fit(lines, room), last].join("\n")}\n`;
 }
 
+/** What follows the decision in the brief's first line, such as `not landed` or `plan ready`. */
+export function outcomeOf(session: SessionJson): string {
+  return tell(session).outcome;
+}
+
 function tell(session: SessionJson): Telling {
   if (session.kind === "pr") return tellOfPullRequest(session);
   if (session.kind === "batch") return tellOfBatch(session, tellOfWork(session));

@@ -9,6 +9,7 @@ import { recoverAbandoned } from "../client/wait.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
 import { brief } from "../decision/brief.ts";
+import { describeStanding } from "../session/listing.ts";
 import { explain, UserError } from "../system/errors.ts";
 import { lstat, realPath } from "../system/files.ts";
 import { printable } from "../system/text.ts";
@@ -104,9 +105,7 @@ async function list(folder: string): Promise<string> {
     ({ standing, landing }, index) =>
       index >= own.length - MOST_LISTED || standing === "running" || standing === "queued" || landing === "due",
   );
-  const rows = shown.slice(-2 * MOST_LISTED).map(({ id, standing, landing, title }) => {
-    return `${id} ${standing}${landing ? { landed: ", landed", due: ", not landed" }[landing] : ""}: ${title}\n`;
-  });
+  const rows = shown.slice(-2 * MOST_LISTED).map((row) => `${row.id} ${describeStanding(row)}: ${row.title}\n`);
   const older = own.length - rows.length;
   return (older > 0 ? `(${older} older ones are left out.)\n` : "") + (rows.join("") || "There are no sessions.\n");
 }

@@ -51,6 +51,7 @@ export function timelineOf({ session, events, attempts, children }: Story, now: 
     const failed =
       objections({ ...attempt, reviews: [] }).length > 0 || attempt.evidence?.checks.some(({ passed }) => !passed);
     const checks =
+      (failed || attempt.evidence?.checks.length) &&
       measuredAt &&
       endedAt &&
       span("Checks", failed ? "failed" : "passed", failed ? "bad" : "good", endedAt, measuredAt);

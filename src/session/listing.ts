@@ -23,8 +23,10 @@ export interface Summary {
   updatedAt: string;
   /** Its decision, or its state until it has one. */
   standing: NonNullable<SessionJson["decision"]> | Exclude<SessionJson["state"], "done">;
-  /** Whether a change of its own has `landed`, or is approved and `due` to. */
-  landing?: "landed" | "due";
+  /** Whether that is the manager's decision, which the checks may not bear out. */
+  byManager?: true;
+  /** Whether a change of its own has `landed`, or is approved and `due` to; or its pull request was `merged`. */
+  landing?: "landed" | "due" | "merged";
   /** Whether it has questions for the manager. Those of a Layer 2 child are for its parent. */
   asks?: true;
 }
@@ -63,6 +65,12 @@ export function listSessions(unreadable: (error: UserError) => void = () => {}):
   return sessions;
 }
 
+/** Such as `approve by the manager, not landed`. */
+export function describeStanding({ standing, byManager, landing }: Summary): string {
+  const where = landing ? `, ${landing === "due" ? "not landed" : landing}` : "";
+  return `${standing}${byManager ? " by the manager" : ""}${where}`;
+}
+
 /** For when sessions are removed: nothing of them may stay behind. */
 export function dropIndex(): void {
   fs.rmSync(indexFile(), { force: true });
@@ -72,21 +80,24 @@ function summarize(id: string, size: number | undefined, unreadable: (error: Use
   if (size === undefined) return undefined;
   try {
     const session = readSession(id);
-    const { parent, root, title, createdAt, updatedAt } = session;
+    const { kind, parent, root, title, createdAt, updatedAt } = session;
     const view = viewSession(session);
     const standing = view.decision ?? (view.state === "queued" ? "queued" : "running");
-    const landing = view.landed ? "landed" : session.approval && awaitsLanding(session) ? "due" : undefined;
+    const due = session.approval && awaitsLanding(session);
+    const landing = view.landed ? "landed" : view.pull_request?.merged ? "merged" : due ? "due" : undefined;
     const asks = (standing === "escalate" && session.depth === 1 && view.questions.length > 0) || undefined;
     const json = Buffer.from(safeJson(view));
     return {
       id,
       parent,
       root,
-      title,
+      // An approved plan must not pass for work that is done. The other kinds' titles name them.
+      title: kind === "plan" || kind === "debate" ? `${kind}: ${title}` : title,
       tool: oneLine(view.tool),
       createdAt,
       updatedAt,
       standing,
+      byManager: view.decided_by === "manager" || undefined,
       landing,
       asks,
       size,

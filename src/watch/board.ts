@@ -23,7 +23,7 @@ export interface Branch extends Progress {
   task: string | null;
   standing: Summary["standing"];
   landing: Summary["landing"] | null;
-  /** Why it was not approved. */
+  /** Why it was not approved, or what the manager approved it in spite of. */
   reason: string | null;
   /** Its reviewers and debaters. */
   judges: Judge[];
@@ -111,7 +111,7 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
   const names = new Map(session.batch?.tasks.map((each) => [each.session, oneLine(each.name)]));
   const progress = progressOf(session, read, now);
   const judges = judgesOf(session, now);
-  const reason = standing === "reject" || standing === "escalate" ? session.ruling?.reasons[0] : undefined;
+  const reasons = session.state === "done" ? (session.ruling?.reasons ?? []) : [];
   return [
     {
       ...progress,
@@ -122,7 +122,7 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
       task: task ?? null,
       standing,
       landing: landing ?? null,
-      reason: reason ? head(oneLine(`${reason.code}: ${reason.message}`), 300) : null,
+      reason: head(oneLine(reasons.map(({ code, message }) => `${code}: ${message}`).join(" | ")), 300) || null,
       judges,
       children: children
         .filter((child) => !hidden.has(child))

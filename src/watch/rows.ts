@@ -39,12 +39,14 @@ const COLOURS: Record<string, Colour> = {
 const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "", detail: null };
 
 export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
-  const { session, kind, standing, tasks, title, role, task } = branch;
+  const { session, standing, landing, tasks, title, role, task } = branch;
   const items: Item[] = [
     ...branch.children.map((child): Item => rowsOf.bind(null, child)),
     ...omittedItem(branch),
     ...branch.judges.map((judge): Item => judgeRows.bind(null, judge)),
   ];
+  // A batch lands its tasks.
+  const unlanded = landing === "due" && standing === "approve" && !task;
   const own: Row = {
     twig,
     stem: stem + (items.length > 0 ? "│ " : "  "),
@@ -53,14 +55,7 @@ export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
     colour: COLOURS[standing],
     tool: branch.tool ?? "",
     ...figures({ ...branch, quiet_seconds: standing === "running" ? branch.quiet_seconds : null }),
-    title: [
-      role && `[${role}]`,
-      task && `${task}:`,
-      kind !== "run" && !title.toLowerCase().startsWith(kind) && `${kind}:`,
-      title,
-    ]
-      .filter(Boolean)
-      .join(" "),
+    title: [unlanded && "(not landed)", role && `[${role}]`, task && `${task}:`, title].filter(Boolean).join(" "),
     tasks,
     detail: [tasks && describeTally(tasks), branch.action ?? branch.reason].filter(Boolean).join(" · "),
   };
@@ -72,7 +67,7 @@ export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
 
 function stateOf({ phase, standing, landing, attempt }: Branch): string {
   if (phase !== "done") return attempt > 1 ? `${phase} #${attempt}` : phase;
-  return landing === "landed" ? "landed" : standing;
+  return landing && landing !== "due" && standing === "approve" ? landing : standing;
 }
 
 function figures({

@@ -44,3 +44,18 @@ test("the index never outlives the truth of the records", async ({ project }) =>
   await p.csa("session", "clean");
   expect(p.has(index)).toBe(false);
 });
+
+test("a list and watch say what kind of approval each is", async ({ project }) => {
+  const p = await project();
+  const write = (id, kind, ...events) => writeRecord(p.home, { id, root: p.root, kind, title: "Do it" }, events);
+  write("due", "run", attempt(), APPROVED, closed("approve"));
+  write("plan", "plan", attempt(), closed("approve"));
+  const overruled = closed("approve", "check_failed", "manager");
+  write("forced", "run", attempt(), { ...overruled, type: "approved" }, overruled);
+  const [list, frame] = [(await p.csa("session", "list")).stdout, (await p.csa("watch")).stdout];
+  expect(list).toMatch(/^due .* approve, not landed /m);
+  expect(list).toMatch(/^plan .* approve +acme +plan: Do it/m);
+  expect(list).toMatch(/^forced .* approve by the manager, not landed /m);
+  expect(frame).toMatch(/^due +approve .* \(not landed\) Do it$/m);
+  expect(frame).toMatch(/^forced +approve .*\n +check_failed: Because/m);
+});

@@ -69,11 +69,23 @@ test("a review's report has the diff that it judged, and a debate's each side's 
 
 test("a plan's report has the plan, and a check's the edit that it checked", async ({ project }) => {
   const p = await project({ author: 'echo "1. Multiply" > "$CSA_SESSION_DIR/artifacts/TODO.md"; say success' });
-  expect(await pageOf(p, "plan", "Double it")).toMatch(/Session \(plan\) .* Plan 1. Multiply/);
+  expect(await pageOf(p, "plan", "Double it")).toMatch(/Approved plan ready .* Next csa implement .* Plan 1. Multiply/);
+  expect((await p.csa("session", "logs", (await p.json("plan", "Halve it")).session)).stderr).toContain(
+    "Nothing has been printed",
+  );
   p.write("lib/double.sh", MENDED);
   expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).toMatch(
     /Approved .* passed .*verify.sh .*\$1 \* 2/,
   );
+});
+
+test("a report shows no check or review that did not happen", async ({ project }) => {
+  const p = await project({ author: "finish", reviewer: "pass" });
+  const unchecked = await pageOf(p, "run", "Double it");
+  expect(unchecked).toMatch(/Approved not landed Double it Checks No command checked this work/);
+  expect(unchecked).not.toContain("Checks passed");
+  p.write("notes.txt", "one\n");
+  expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).not.toContain("Why reviewed");
 });
 
 test("a pull request's report says where it stands", async ({ project }) => {
@@ -82,7 +94,8 @@ test("a pull request's report says where it stands", async ({ project }) => {
   const change = { number: 7, url, base: "main", head: "abc", reviewed_by: "a-bot", ci: "passed", merged: true };
   writeRecord(p.home, { id: "pr", root: p.root, kind: "pr" }, [{ type: "pull_request", change }, closed("approve")]);
   const { stdout } = await p.csa("report", "pr", "-o", "-");
-  expect(textOf(stdout)).toContain(`Approved merged into main A task Pull request ${url} Reviewed by a-bot CI passed`);
+  expect(textOf(stdout)).toContain(`Approved merged A task Pull request ${url} into main Reviewed by a-bot CI passed`);
+  expect((await p.csa("watch")).stdout).toMatch(/^pr +merged /m);
 });
 
 describe("a diff", () => {

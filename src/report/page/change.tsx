@@ -36,7 +36,7 @@ export function changeOf({ view, diff }: Dossier): ComponentChildren {
         of={{
           Size: `${count(changes.files.length, "file")}, +${changes.added} −${changes.removed}`,
           Review: listOf(verdicts),
-          "Why reviewed": review_triggers.join("; "),
+          "Why reviewed": reviews.length > 0 && review_triggers.join("; "),
         }}
       />
       {findings.filter(({ file }) => !diff.files.some(({ path }) => path === file)).map(Note)}

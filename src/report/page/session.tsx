@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { SessionJson } from "../../contracts/session-json.ts";
+import { outcomeOf } from "../../decision/brief.ts";
 import { dollars } from "../../system/figures.ts";
 import { count, some } from "../../system/text.ts";
 import type { Dossier, Text } from "../dossier.ts";
@@ -67,7 +68,7 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
     <header class={TONES[standing(view)]}>
       <h1>
         {HEADLINES[standing(view)]}
-        {view.decided_by === "manager" && " by the manager"} <small>{landing(view)}</small>
+        {view.decided_by === "manager" && " by the manager"} <small>{view.decision && outcomeOf(view)}</small>
       </h1>
       <p class="title">{view.title}</p>
       <Facts
@@ -75,12 +76,17 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
         of={{
           Why: reasons.length > 0 && <Reasons of={reasons} bytes={4000} />,
           Questions: listOf(questions),
-          "Pull request": pull?.url,
+          "Pull request": pull?.url && `${pull.url} into ${pull.base}`,
           "Reviewed by": pull?.reviewed_by && [pull.reviewed_by, pull.fallback].filter(Boolean).join(": "),
           CI: pull?.ci,
           "Its author said": view.review?.claims?.summary,
+          Checks:
+            view.decision === "approve" &&
+            view.changes.files.length > 0 &&
+            isUnchecked(view) &&
+            "No command checked this work.",
           Notes: listOf(view.notes),
-          Next: view.decision !== "approve" || view.next.startsWith("csa land") ? <code>{view.next}</code> : undefined,
+          Next: !/^csa session list$|"<any further change>"$/.test(view.next) && <code>{view.next}</code>,
         }}
       />
       <Facts
@@ -88,7 +94,8 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
           [view.kind === "run" ? "Session" : `Session (${view.kind})`]: view.session,
           Repository: project,
           Role: view.role,
-          Tool: [view.tool, view.model].filter(Boolean).join(" · "),
+          // Reviewers and debaters are named with their verdicts.
+          Tool: view.attempts > 0 && [view.tool, view.model].filter(Boolean).join(" · "),
           Attempts: view.attempts,
           Time: duration(timeline.seconds),
           Tokens: tokens > 0 && tokens.toLocaleString("en"),
@@ -101,11 +108,8 @@ function Decision({ view, project, cost, timeline }: Dossier): VNode {
   );
 }
 
-function landing({ decision, kind, landed_as, commit, changes, pull_request: pull }: SessionJson): string {
-  if (pull) return pull.merged ? `merged into ${pull.base}` : "not merged";
-  if (landed_as) return `landed as ${landed_as === "commit" ? commit?.slice(0, 10) : "uncommitted edits"}`;
-  if (!decision || (kind !== "run" && kind !== "batch")) return "";
-  return changes.files.length > 0 ? "not landed" : "nothing to land";
+function isUnchecked({ kind, checks }: SessionJson): boolean {
+  return (kind === "run" || kind === "check") && !checks.some((check) => check.kind === "command");
 }
 
 function checksOf({ checks, view }: Dossier): ComponentChildren {
@@ -113,7 +117,7 @@ function checksOf({ checks, view }: Dossier): ComponentChildren {
   const sources = { done_when: "DONE WHEN", gate: "gate", runner: "the runner's" };
   return (
     <>
-      {!checks.some(({ kind }) => kind === "command") && <p class="aside">No command checked this work.</p>}
+      {isUnchecked(view) && <p class="aside">No command checked this work.</p>}
       {checks.map(({ text, source, passed, passedOnBase, failure = "", output }) => {
         const before = passedOnBase === undefined ? "" : ` · ${passedOnBase ? "passed" : "failed"} before the change`;
         const summary = (
