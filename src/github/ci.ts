@@ -17,28 +17,20 @@ export interface CiCheck {
 const LOG_LINES = 150;
 
 export function ciChecks({ runs, statuses, workflows }: CiReports): CiCheck[] {
-  // Only a cancelled run gives way to a later one of its name, since two workflows may each have a job called "test".
-  const standing = runs.filter(
-    (run) => run.conclusion !== "cancelled" || !runs.some(({ id, name }) => id > run.id && name === run.name),
-  );
-  // These can have no check run to show for them: jobs that are yet to be made, or that never will be.
-  const jobless = workflows.filter(
-    ({ status, conclusion }) => status !== "completed" || ["action_required", "startup_failure"].includes(conclusion),
-  );
-  return [
-    ...standing.map(({ id, name, status, conclusion, html_url, app, output }) => ({
-      ...check(name, status === "completed" ? conclusion : "pending", html_url),
-      output: [output.title, output.summary, output.text].filter(Boolean).join("\n"),
-      job: app?.slug === "github-actions" ? id : undefined,
-    })),
-    ...statuses.map((status) => ({
-      ...check(status.context, status.state, status.target_url),
-      output: status.description,
-    })),
-    ...jobless.map(({ name, status, conclusion, html_url }) =>
-      check(name, status === "completed" ? conclusion : "pending", html_url),
-    ),
-  ];
+  const jobs = standing(runs).map((run) => ({
+    ...checkOf(run),
+    output: [run.output.title, run.output.summary, run.output.text].filter(Boolean).join("\n"),
+    job: run.app?.slug === "github-actions" ? run.id : undefined,
+  }));
+  // A workflow can have no job to show for it: they are yet to be made, its file is invalid, or it was cancelled first.
+  const jobless = standing(workflows)
+    .map(checkOf)
+    .filter(({ state }) => state !== "passed" && !(state === "failed" && jobs.some((job) => job.state === state)));
+  const posted = statuses.map(({ context, state, target_url, description }) => ({
+    ...check(context, state, target_url),
+    output: description,
+  }));
+  return [...jobs, ...posted, ...jobless];
 }
 
 export function ciState(checks: readonly CiCheck[]): "passed" | "failed" | "pending" | "none" {
@@ -53,6 +45,19 @@ export function logExcerpt(log: string): string {
   const end = lines.findLastIndex((line) => line.includes("##[error]")) + 1 || lines.length;
   const kept = lines.slice(Math.max(0, end - LOG_LINES), end);
   return printable(kept.map((line) => line.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /, "").trimEnd()).join("\n"));
+}
+
+type Run = CiReports["workflows"][number];
+
+/** Only a cancelled run gives way to a later one of its name, since two workflows may each have a job called "test". */
+function standing<T extends Run>(runs: T[]): T[] {
+  return runs.filter(
+    (run) => run.conclusion !== "cancelled" || !runs.some(({ id, name }) => id > run.id && name === run.name),
+  );
+}
+
+function checkOf({ name, status, conclusion, html_url }: Run): CiCheck {
+  return check(name, status === "completed" ? conclusion : "pending", html_url);
 }
 
 function check(name: string, ending: string, url: string): CiCheck {

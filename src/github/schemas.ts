@@ -72,7 +72,7 @@ export const checkRunSchema = z.object({
 
 export const statusSchema = z.object({ context: z.string(), state: z.string(), description: text, target_url: text });
 
-export const workflowRunSchema = z.object({ name: text, status: text, conclusion: text, html_url: text });
+export const workflowRunSchema = z.object({ id: z.int(), name: text, status: text, conclusion: text, html_url: text });
 
 export type GitHubRepository = z.infer<typeof repositorySchema>;
 export type Pull = z.infer<typeof pullSchema>;

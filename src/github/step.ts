@@ -39,9 +39,11 @@ export function nextStep({ open, checks, objectors, mergeable, settled, overdue,
     };
   }
   if (!settled) return { do: "wait", for: "CI to start" };
+  if (mergeable === null && !overdue) return { do: "wait", for: "GitHub to look for conflicts" };
 
   const obstacles = [
     mergeable === false && "The branch conflicts with its base. Merge the base into it.",
+    mergeable === null && "GitHub has not told in time ([pr] ci_wait) whether the branch conflicts with its base.",
     pending.length > 0 && `CI has not finished in time ([pr] ci_wait): ${named(pending)}.`,
     stuck.length > 0 && `CI has to be run again, or allowed to run: ${named(stuck)}.`,
     objectors.length > 0 && `${some(objectors)} requested changes, and has to approve or be dismissed.`,

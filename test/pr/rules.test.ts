@@ -214,6 +214,11 @@ describe("the next step", () => {
     [{ ci: { runs: [run("an ending of the future")] } }, "pr_blocked"],
     [{ ci: { runs: [run("timed_out")] }, open, roundsLeft: 0 }, "review_findings check_failed"],
     [{ objectors: ["maintainer"] }, "pr_blocked"],
+    [{ ci: { runs: [run("success")], workflows: [run("failure")] } }, "mend"],
+    [{ ci: { workflows: [run("cancelled")] } }, "pr_blocked"],
+    [{ ci: { workflows: [run("cancelled"), run("success", 2)] } }, "approve"],
+    [{ mergeable: null }, "wait"],
+    [{ mergeable: null, overdue: true }, "pr_blocked"],
     [{ mergeable: false }, "pr_blocked"],
   ])("%j: %s", ([situation, expected]) => expect(step(situation)).toBe(expected));
 
