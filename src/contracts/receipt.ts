@@ -44,6 +44,7 @@ export const receiptSchema = z
     reasons: z.array(z.string()).describe("The codes alone"),
     base_tree: tree,
     result_tree: tree,
+    merged_trees: z.array(tree).optional().describe("For a check of a merge: the trees of its other parents"),
     change: z.object({
       digest: sha256.nullable().describe("Of each path with its old and new mode and blob. Null if not measured"),
       files: amount,

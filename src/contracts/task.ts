@@ -16,8 +16,10 @@ export interface Task {
   later?: Criterion[];
   /** For a batch's task: the command that runs the batch again, and the sessions of the tasks that it depends on. */
   batch?: { again: string; after: string[] };
-  /** For a `csa check`: what it looks at, whether that is all of the edit, and the command that checks it again. */
-  check?: { of: "edit" | "commit" | "range"; whole: boolean; again: string; lane?: string };
+  /** For a `csa check`: what it looks at, whether that is all of the edit, the command that checks it again, and the trees that it merges. */
+  check?: { of: "edit" | "commit" | "range"; whole: boolean; again: string; lane?: string; merged?: string[] };
+  /** The gate without its secrets, for a receipt that is signed in a shell which does not know them. */
+  concealedGate?: string[];
   readOnly: boolean;
   /** Whether a review was asked for. */
   review: boolean;

@@ -14,6 +14,8 @@ export interface Commit {
   /** What its change is measured against: the first parent whose files differ. Absent for a root commit. */
   parent?: string;
   parentTree: string;
+  /** The trees of a merge's other parents. */
+  merged: string[];
 }
 
 export interface Range {
@@ -120,7 +122,8 @@ async function listCommits(at: Checkout, revisions: string[], shallow: Promise<b
       const parents = listed.split(" ").filter(Boolean);
       const parent = parents.find((each) => trees.get(each) !== tree) ?? parents[0];
       const parentTree = (parent && trees.get(parent)) || emptyTree(id);
-      return { id, subject: head(oneLine(subject), 200), tree, parents, parent, parentTree };
+      const merged = parents.map((each) => trees.get(each) ?? "").filter((other) => other !== parentTree);
+      return { id, subject: head(oneLine(subject), 200), tree, parents, parent, parentTree, merged };
     });
   if (commits.length > MOST_COMMITS)
     throw new UserError(`The range holds more than ${MOST_COMMITS} commits.`, "Give a base that is nearer.");

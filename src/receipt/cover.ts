@@ -25,8 +25,13 @@ export async function coverCommits(
   await shelf.open(commits.flatMap(exact));
   const covers = new Map<string, Cover>();
   for (const commit of commits) {
-    const receipts = approvals(shelf, exact(commit)).slice(-1);
-    if (receipts.length > 0) covers.set(commit.id, { how: "exact", receipts });
+    const { id, merged } = commit;
+    // Any other receipt says nothing of what a merge drops, so an old one could take a branch back to its day.
+    const receipt = approvals(shelf, exact(commit)).findLast(({ merged_trees = [] }) =>
+      merged.every((tree) => merged_trees.includes(tree)),
+    );
+    if (receipt) covers.set(id, { how: "exact", receipts: [receipt] });
+    else if (merged.length > 0) covers.set(id, { how: "none", refused: nearestMiss(shelf, exact(commit)) });
   }
 
   const rest = commits.filter(({ id }) => !covers.has(id));

@@ -67,11 +67,12 @@ export function objection(receipt: Receipt, { run, verify }: Settings): Refusal 
     : undefined;
 }
 
-/** Whether the manager has discarded the work since this approval. */
+/** Whether the manager has discarded the work since this approval. A follow-up's rejection leaves what landed before it. */
 export function withdraws(later: Receipt, approval: Receipt): boolean {
   return (
     later.decision === "reject" &&
     later.session === approval.session &&
+    later.change.digest === approval.change.digest &&
     later.signer === approval.signer &&
     later.signed_at >= approval.signed_at
   );

@@ -35,11 +35,20 @@ export function shortChange(digest: string | null): string {
 /** Adds any number of receipts in one commit. */
 export async function storeReceipts(repository: Repository, signed: readonly Signed[]): Promise<void> {
   if (signed.length === 0) return;
-  const files = signed.map(({ receipt: { base_tree, result_tree, change }, envelope }) => {
-    const name = [base_tree, result_tree, shortChange(change.digest), sha256(envelope).slice(0, 12)].join("-");
-    return `M 100644 inline receipts/${result_tree.slice(0, 2)}/${name}.json\n${data(envelope)}`;
-  });
+  const files = signed.map((each) => `M 100644 inline ${pathOf(each)}\n${data(each.envelope)}`);
   await advance(repository, (tip) => commit(repository, "Add receipts", [tip], files));
+}
+
+/** Only for receipts that were stored just now: once another store has them, a merge brings them back. */
+export async function unstoreReceipts(repository: Repository, signed: readonly Signed[]): Promise<void> {
+  if (signed.length === 0) return;
+  const files = signed.map((each) => `D ${pathOf(each)}\n`);
+  await advance(repository, (tip) => commit(repository, "Take back receipts", [tip], files));
+}
+
+function pathOf({ receipt: { base_tree, result_tree, change }, envelope }: Signed): string {
+  const name = [base_tree, result_tree, shortChange(change.digest), sha256(envelope).slice(0, 12)].join("-");
+  return `receipts/${result_tree.slice(0, 2)}/${name}.json`;
 }
 
 /** Makes the store a descendant of this commit of another's, with the files of both. */
@@ -58,10 +67,12 @@ export function mergeReceipts(repository: Repository, theirs: string): Promise<v
 
 /** The files of this clone's store and of those that were fetched beside it, or undefined if there is no store. */
 export async function listReceipts(at: Checkout): Promise<Entry[] | undefined> {
-  const tips = await git(at, ["for-each-ref", "--format=%(objectname)", RECEIPTS_REF, `${RECEIPTS_REF}-*`]);
+  const refs = await git(at, ["for-each-ref", RECEIPTS_REF, `${RECEIPTS_REF}-*`]);
+  // Someone else's ref may point at anything.
+  const tips = refs.match(/^\w+(?= commit\t)/gm);
   if (!tips) return undefined;
   const listings = await Promise.all(
-    [...new Set(tips.split("\n"))].map((tip) => git(at, ["ls-tree", "-r", "-z", "--full-tree", "-l", tip])),
+    [...new Set(tips)].map((tip) => git(at, ["ls-tree", "-r", "-z", "--full-tree", "-l", tip])),
   );
   return [...new Set(listings.flatMap(entries))].flatMap((line) => {
     const [, blob, bytes, base = "", result = "", change = ""] = FILE.exec(line) ?? [];

@@ -23,8 +23,13 @@ export function recordDispatch(
   const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
   const file = `packet-${(record?.session.messages.length ?? 0) + 1}.md`;
   write(sessionPath(id, file), conceal(text));
-  const { doneWhen, later } = dispatch.task;
-  const task = { ...dispatch.task, doneWhen: doneWhen.map(withoutSecrets), later: later?.map(withoutSecrets) };
+  const { doneWhen, later, config } = dispatch.task;
+  const task = {
+    ...dispatch.task,
+    doneWhen: doneWhen.map(withoutSecrets),
+    later: later?.map(withoutSecrets),
+    concealedGate: config.run.gate.map(conceal),
+  };
   const dispatched = { type: "dispatched", supervisor: ownIdentity(), file, ...dispatch, task } as const;
   if (!record) return Recorder.create({ type: "opened", version: RECORD_VERSION, ...opening, title }, dispatched);
   // The earlier result must not be taken for this one's.

@@ -10,7 +10,7 @@ import { storeReceipts } from "../receipt/store.ts";
 import { sha256 } from "../system/digest.ts";
 import { explain, messageOf } from "../system/errors.ts";
 import { readText, writeWhole } from "../system/files.ts";
-import { redact, reveal } from "../system/secrets.ts";
+import { redact } from "../system/secrets.ts";
 import { measureChange } from "../workspace/objects.ts";
 import type { Repository } from "../workspace/repository.ts";
 import type { Decided } from "./events.ts";
@@ -46,6 +46,7 @@ export function signReceipt({ session, baseTree, evidence }: Attested, ruling: D
       base_tree: baseTree,
       result_tree: work?.tree ?? judged ?? baseTree,
       change: { digest: files.length === 0 ? sha256("") : (digest ?? null), files: files.length, added, removed },
+      merged_trees: session.task.check?.merged?.length ? session.task.check.merged : undefined,
       in_scope: evidence ? evidence.outOfScope.length === 0 : null,
       hooks: typeof hooks === "string" ? hooks : "failed",
       checks: (evidence?.checks ?? []).map((check) => publishCheck(session, check)),
@@ -87,13 +88,14 @@ export function writeReceipt(record: Recorder, ruling: Decided): boolean {
 
 /**
  * Signs and stores, in one go, the receipts of approved work: a landing's, before its move, or a check's.
- * Returns a note for the brief if that fails, since the work is no worse for it.
+ * Returns those that it signed. If that fails, the brief says so, since the work is no worse for it.
  */
 export async function storeApprovals(
+  record: Recorder,
   repository: Repository,
   approved: readonly Attested[],
   signedElsewhere: readonly Signed[] = [],
-): Promise<string | undefined> {
+): Promise<Signed[]> {
   try {
     const signed = [...signedElsewhere];
     for (const { session, baseTree, evidence } of approved) {
@@ -106,24 +108,24 @@ export async function storeApprovals(
     }
     await storeReceipts(repository, signed);
     for (const { receipt, envelope } of signed) writeWhole(receiptFile(receipt.session), envelope);
-    return undefined;
+    return signed.slice(signedElsewhere.length);
   } catch (error) {
-    return noReceipt(error);
+    record.append({ type: "noted", note: noReceipt(error) });
+    return [];
   }
 }
 
 /** For a check, whose work is in the caller's files already. */
 export async function storeOwnApproval(record: Recorder, repository: Repository): Promise<void> {
-  const note = await storeApprovals(repository, [asMeasured(record.session)]);
-  if (note) record.append({ type: "noted", note });
+  await storeApprovals(record, repository, [asMeasured(record.session)]);
 }
 
-/** Whether a receipt would go on approving work that has not landed: a check's, or that of a landing which git refused. */
+/** Whether a receipt would go on approving work that has not landed: a check's, or that of a landing which was cut short. */
 export function hasStoredApproval({ kind, approval, move, root }: Session): boolean {
   return approval !== undefined && (kind === "check" || move !== undefined) && fs.existsSync(root);
 }
 
-/** Stores the rejection beside the approvals that it undoes, since a store only grows. Returns the ruling. */
+/** Stores the rejection beside the approvals that it undoes, since other stores may have those. Returns the ruling. */
 export async function storeWithdrawal(record: Recorder, repository: Repository, ruling: Decided): Promise<Decided> {
   const { session } = record;
   try {
@@ -154,7 +156,13 @@ function describeError(error: unknown): string {
 }
 
 function publishCheck({ task, root }: Session, result: CheckResult): ReceiptCheck {
-  const { text, kind, source, passed, passedOnBase = null, failure } = result;
+  const { kind, source, passed, passedOnBase = null, failure } = result;
+  const gate = task.config.run.gate.map((command, index) => ({
+    command: command.trim(),
+    concealed: (task.concealedGate?.[index] ?? command).trim(),
+  }));
+  const text =
+    gate.find(({ command }) => source === "gate" && command === result.text.trim())?.concealed ?? result.text;
   const ofGate: CommandCriterion = { kind: "command", text, command: text, exitCode: 0 };
   const criterion: Criterion | undefined =
     source === "gate" ? ofGate : task.doneWhen.find((each) => source === "done_when" && each.text === text);
@@ -166,11 +174,10 @@ function publishCheck({ task, root }: Session, result: CheckResult): ReceiptChec
   };
   const how: Partial<ReceiptCheck> = {};
   if (criterion?.kind === "command") {
-    const command = reveal(criterion.command).trim();
     // A command that DONE WHEN also names runs once, under that name.
-    const gated = criterion.exitCode === 0 && task.config.run.gate.some((gate) => gate.trim() === command);
+    const gated = criterion.exitCode === 0 && gate.find(({ concealed }) => concealed === criterion.command.trim());
     Object.assign(how, { command: safe(criterion.command), exit_code: criterion.exitCode });
-    if (gated) how.gate = sha256(command);
+    if (gated) how.gate = sha256(gated.command);
   } else if (criterion?.kind === "file") {
     Object.assign(how, { path: safe(criterion.path), expect: criterion.expect });
     if (criterion.expect === "contains") how.content = safe(criterion.content);

@@ -108,3 +108,18 @@ test("a root commit can be checked, and a gate that was failing already is told 
   await p.sh("echo eight >> notes.txt");
   expect((await p.json("check")).outcome).toBe("escalate preexisting_failure");
 });
+
+test("a merge's conflict is checked once it is resolved, before or after the commit", async ({ project }) => {
+  const p = await project();
+  await trustOwnKey(p, '[run]\ngate = ["true"]');
+  await p.sh(`git switch -qc side; echo a > notes.txt; git commit -qam A
+    git switch -q main; echo b > notes.txt; git commit -qam B; ! git merge side`);
+  expect(await p.csa("check")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("conflict in notes.txt") });
+  await p.sh("echo c > notes.txt; git add notes.txt");
+  await p.json("check");
+  await p.sh("git commit -qm Merge");
+  expect((await statuses(p, "base..")).at(-1)).toBe("exact");
+  await p.sh("echo d > notes.txt; git commit -qa --amend --no-edit");
+  await p.json("check", "--commit", "HEAD");
+  expect((await statuses(p, "base..")).at(-1)).toBe("exact");
+});

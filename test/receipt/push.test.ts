@@ -54,4 +54,6 @@ test("a push never forces, obeys the pre-push hook, and says what a remote refus
     stderr: expect.stringMatching(/neither was the branch[^]*No notes here/),
   });
   expect(await p.sh("git -C ../remote rev-parse main")).toBe(pushed);
+  await p.sh("git switch -q --orphan unborn");
+  expect(await p.csa("push")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("no commit yet") });
 });

@@ -104,8 +104,33 @@ test("a merge needs a receipt exactly if it adds, drops or resolves something", 
   expect(await merged("git merge -q --no-edit -s ours clash")).toBe("no_receipt");
   expect(await merged("git merge -q clash || git commit -qam Markers")).toBe("no_receipt");
   expect(await merged("git merge -q --no-commit b; touch evil; git add evil; git commit -qm Evil")).toBe("no_receipt");
-  await vouch(p, ["HEAD"]);
+  await vouch(p, ["HEAD"], { merged_trees: [await p.sh("git rev-parse b^{tree}")] });
   expect(await found(p, "HEAD^2..HEAD")).toBe("exact exact");
+
+  // With the files of an approved commit, it would take back all that came after that.
+  await p.sh(`${ADD} git switch -qc later a; add later`);
+  expect(await merged("git switch -q --detach $(git commit-tree -m Back -p main -p later a^{tree})")).toBe(
+    "no_receipt",
+  );
+});
+
+test("a squash on a base that has moved is carried over, if it is the very same change", async ({ project }) => {
+  const p = await project({ files: TRUSTING });
+  await p.sh(`${ADD} git switch -qc work; git rm -qr lib; add lib; add '"é" b'; add notes.txt mine
+    git switch -q main; add newer; git merge -q --squash work; git commit -qm Squash`);
+  await vouch(p, ["work~2", "work"]);
+  expect(await found(p, "HEAD~..")).toBe("no_receipt");
+  await vouch(p, ["work~"]);
+  await p.sh("git branch -qD work; git reflog expire --expire=now --all; git gc -q --prune=now");
+  const refs = await p.sh("git for-each-ref");
+  expect(await found(p)).toBe("changed carried_over");
+  expect(await found(p, "HEAD~..", { exact: true })).toBe("not_exact");
+  expect(await p.sh("git for-each-ref")).toBe(refs);
+
+  await p.sh("git tag squash; touch more; git add more; git commit -q --amend --no-edit");
+  expect(await found(p, "HEAD~..")).toBe("no_receipt");
+  await p.sh(`${ADD} git reset -q --hard squash~; add notes.txt theirs; git read-tree -mu squash; git commit -qm Over`);
+  expect(await found(p, "HEAD~..")).toBe("no_receipt");
 });
 
 test("replace refs and grafts hide nothing", async ({ project }) => {
@@ -143,6 +168,7 @@ test("other people's files in the store neither cover a commit nor hide a good r
   expect(commits.map(({ message }) => message)).toMatchObject(
     [/unknown key/, /no DSSE/, /1 MiB/, /other files/].map((text) => expect.stringMatching(text)),
   );
+  await p.sh("git update-ref refs/notes/csa-fork HEAD:a");
   await vouch(p, ["HEAD~3", "HEAD~2", "HEAD~1", "HEAD"]);
   expect(await found(p)).toBe("exact exact exact exact");
 });

@@ -8,7 +8,10 @@ const receiptOf = (p, { receipt_path }) => JSON.parse(payloadOf(p.read(receipt_p
 
 test("a landing on another base signs again, and publishes no secret, path or prose", async ({ project }) => {
   const p = await project({ author: 'touch "$CSA_SESSION_DIR/artifacts/plan"; finish' });
-  const key = await trustOwnKey(p, `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}'"]\ncopy = [".env"]`);
+  const key = await trustOwnKey(
+    p,
+    `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}' -a correct-horse"]\ncopy = [".env"]`,
+  );
   p.env.DEPLOY_TOKEN = "correct-horse";
   const checks = [
     "`test correct-horse != x` passes",
@@ -20,6 +23,8 @@ test("a landing on another base signs again, and publishes no secret, path or pr
   expect(await p.sh("git for-each-ref refs/notes")).toBe("");
   const before = receiptOf(p, approved);
   await p.sh("touch newer; git add newer; git commit -qm Newer");
+  // The landing signs in a shell that does not know the secret.
+  delete p.env.DEPLOY_TOKEN;
   const landed = await p.json("land", approved.session);
   const after = receiptOf(p, landed);
 
@@ -52,6 +57,15 @@ test("a landing on another base signs again, and publishes no secret, path or pr
     exitCode: 1,
     stdout: expect.stringContaining("exited 1"),
   });
+});
+
+test("a landing that git refuses leaves no receipt in the store", async ({ project }) => {
+  const p = await project();
+  await trustOwnKey(p);
+  const { session, commit } = await p.run();
+  await p.sh("touch .git/refs/heads/main.lock");
+  expect(await p.json("land", session)).toMatchObject({ landed: false, why: expect.stringContaining("git refused") });
+  expect(await statuses(p, `base..${commit}`)).toEqual(["no_receipt"]);
 });
 
 test("--rerun runs nothing from a receipt that does not verify", async ({ project }) => {

@@ -43,16 +43,16 @@ export async function check(order: OrderOf<"check">): Promise<Admitted> {
 function start(checking: Checking): Promise<Admitted> {
   const { order, target, text, bounds, vouched } = checking;
   const { request, repository, config } = order;
-  const { of, work } = target;
+  const { of, work, merged } = target;
   // The edit was most likely made with the tool that the user works with.
   const avoid = findTool({ tool: config.run.tool }, config, repository.root)?.family;
   const reviewers = reviewingTools(request, config, repository.root, avoid);
-  const own = { of, again: commandOf(order), whole: !request.files, lane: request.lane };
+  const own = { of, again: commandOf(order), whole: !request.files, lane: request.lane, merged };
   return admit(order, {
     kind: "check",
     text,
     terms: { ...bareTerms(order), ...bounds, review: Boolean(request.review), check: own },
-    sameness: [target.start.baseTree, work.tree, vouched],
+    sameness: [target.start.baseTree, work.tree, vouched, merged],
     begin: async (id) => {
       await keep(repository, id, "judged", work.commit);
       return { start: target.start, carried: work };

@@ -5,12 +5,13 @@ import { foldersOf } from "../../contracts/paths.ts";
 import type { Start } from "../../contracts/task.ts";
 import { asPushed, type Commit, cleanMerges, readCommit, readRange } from "../../receipt/commits.ts";
 import { UserError } from "../../system/errors.ts";
-import { git } from "../../system/git.ts";
+import { readText } from "../../system/files.ts";
+import { entries, git } from "../../system/git.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { View } from "../../workspace/caller.ts";
 import { graft } from "../../workspace/graft.ts";
 import { changedPaths, commitMessage, makeWork, measureChange } from "../../workspace/objects.ts";
-import type { Repository } from "../../workspace/repository.ts";
+import { operationUnderWay, type Repository } from "../../workspace/repository.ts";
 import type { OrderOf } from "../order.ts";
 import { rangeSpan } from "../review/revisions.ts";
 
@@ -21,6 +22,8 @@ export interface Target {
   work: Work;
   /** The commits of a range that need a receipt each. */
   parts: Commit[];
+  /** The trees that a merge brings in. */
+  merged?: string[];
 }
 
 export async function targetOf({ request, repository }: OrderOf<"check">, view: View): Promise<Target> {
@@ -40,7 +43,7 @@ export async function targetOf({ request, repository }: OrderOf<"check">, view: 
 }
 
 export async function commitTarget(repository: Repository, view: View, commit: Commit): Promise<Target> {
-  const { id, tree, parents, parentTree } = commit;
+  const { id, tree, parents, parentTree, merged } = commit;
   const base = commit.parent ?? (await git(repository, ["commit-tree", "--no-gpg-sign", "-m", "Nothing", parentTree]));
   const work =
     parents.length === 1
@@ -48,7 +51,7 @@ export async function commitTarget(repository: Repository, view: View, commit: C
       : await makeWork(repository, { tree, parent: base, message: await commitMessage(repository, id) });
   // Setup gets the user's credentials on the origin alone, and the commit may be anyone's.
   const start = startAt(view, { base, baseTree: parentTree, origin: view.head });
-  return { of: "commit", label: `commit ${id.slice(0, 10)}`, start, work, parts: [] };
+  return { of: "commit", label: `commit ${id.slice(0, 10)}`, start, work, parts: [], merged };
 }
 
 async function rangeTarget(repository: Repository, view: View, range: string): Promise<Target> {
@@ -71,7 +74,18 @@ async function editTarget(repository: Repository, view: View, files: string[] | 
   const tree = files ? await graft(repository, headTree, await edited(repository, view, files), view.tree) : view.tree;
   const work = await makeWork(repository, { tree, parent: head, message: "Uncommitted work of the caller" });
   const start = startAt(view, { base: head, baseTree: headTree, origin: work.commit });
-  return { of: "edit", label: "the uncommitted edit", start, work, parts: [] };
+  const merged = operationUnderWay(repository) ? await merging(repository, work) : [];
+  return { of: "edit", label: "the uncommitted edit", start, work, parts: [], merged };
+}
+
+/** The trees of a merge that is under way, once its conflicts are resolved. */
+async function merging(repository: Repository, { change }: Work): Promise<string[]> {
+  const unmerged = entries(await git(repository, ["diff-files", "--name-only", "--diff-filter=U", "-z"]));
+  const open = change.files.filter((file) => unmerged.includes(file));
+  if (open.length > 0)
+    throw new UserError(`There is a conflict in ${some(open.map(oneLine))}.`, "Resolve it, and `git add` the files.");
+  const heads = readText(path.join(repository.gitDir, "MERGE_HEAD"))?.match(/\w+/g);
+  return heads ? (await git(repository, ["rev-parse", ...heads.map((id) => `${id}^{tree}`)])).split("\n") : [];
 }
 
 /** The changed files among these files and folders, which are absolute or start at the root. */

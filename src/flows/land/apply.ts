@@ -1,7 +1,8 @@
 import type { Layer, Move } from "../../contracts/evidence.ts";
 import { landAmongLanes } from "../../org/lanes/landing.ts";
-import { openEnvelope } from "../../receipt/envelope.ts";
+import { openEnvelope, type Signed } from "../../receipt/envelope.ts";
 import { keyring } from "../../receipt/key.ts";
+import { unstoreReceipts } from "../../receipt/store.ts";
 import { storeApprovals } from "../../session/receipt.ts";
 import { readSession } from "../../session/record.ts";
 import type { Turn } from "../../session/turn.ts";
@@ -39,10 +40,14 @@ export async function applyPlan(
   const commit = move.commit ?? (plan.as === "edits" && top ? top.commit : view.head);
   const apply = async (): Promise<string | undefined> => {
     // Before the move, since a crash after it would leave commits that nothing vouches for.
-    await storeReceiptsOf(turn, layers);
+    const stored = await storeReceiptsOf(turn, layers);
     turn.record.append({ type: "landing", move });
     const objection = await applyMove(caller, view, move, `csa: land ${session}`);
-    if (objection !== undefined) return `git refused: ${oneLine(objection)}`;
+    if (objection !== undefined) {
+      // The approval can still be withdrawn.
+      await unstoreReceipts(repository, stored);
+      return `git refused: ${oneLine(objection)}`;
+    }
     turn.record.append({ type: "landed", as: plan.as, commit });
     const note = `It builds on uncommitted work, so it was not committed. Your files as they were: refs/csa/before/${session}.`;
     if (amongUncommitted) turn.record.append({ type: "noted", note });
@@ -53,7 +58,7 @@ export async function applyPlan(
 }
 
 /** A worker's receipt is stored too where the commit was checked again here, since its key may be the only one that CI trusts. */
-async function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<void> {
+function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<Signed[]> {
   const attested = layers
     .filter(({ receipt }) => !receipt)
     .map(({ session, parent, evidence }) => ({ session: readSession(session), baseTree: parent.tree, evidence }));
@@ -62,8 +67,7 @@ async function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise
     const opened = envelope ? openEnvelope(envelope, trusted) : undefined;
     return envelope && opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
   });
-  const note = await storeApprovals(site.repository, attested, theirs);
-  if (note) record.append({ type: "noted", note });
+  return storeApprovals(record, site.repository, attested, theirs);
 }
 
 /** The very commits that were checked, unless they need another parent or a signature. */

@@ -33,7 +33,8 @@ export async function push(repository: Repository, request: PushRequest = {}): P
   const branch = request.branch ?? (await currentBranch(repository));
   const remote = request.remote ?? pushRemote(repository, branch);
   const ref = `refs/heads/${branch}`;
-  const commit = request.commit ?? (await git(repository, ["rev-parse", "--verify", ref]));
+  const commit = request.commit ?? (await tryGit(repository, ["rev-parse", "--quiet", "--verify", ref])).stdout;
+  if (!commit) throw new UserError(`${branch} has no commit yet, so there is nothing to push.`, "Make one first.");
   createState();
   // First, so that the CI which the branch sets off finds them.
   const receipts = await withLock([`push-${digest(repository.commonDir)}`], signal, () =>

@@ -6,6 +6,7 @@ import { explainCommit } from "../../receipt/explain.ts";
 import { keyring } from "../../receipt/key.ts";
 import { readSettings } from "../../receipt/policy.ts";
 import { Shelf } from "../../receipt/shelf.ts";
+import { coverMovedSquashes } from "../../receipt/squash.ts";
 import { listReceipts, readReceipts } from "../../receipt/store.ts";
 import type { Checkout } from "../../system/git.ts";
 import { count, oneLine } from "../../system/text.ts";
@@ -32,6 +33,8 @@ export async function verifyRange(
   const shelf = new Shelf(entries ?? [], (wanted) => readReceipts(at, wanted), { keys, settings });
   const changing = commits.filter(({ id, tree, parentTree }) => tree !== parentTree && !merges.has(id));
   const covers = await coverCommits(shelf, changing, (rest) => changeDigests(at, rest));
+  const bare = changing.filter(({ id, parents }) => parents.length === 1 && covers.get(id)?.how === "none");
+  for (const [id, cover] of await coverMovedSquashes(at, shelf, bare)) covers.set(id, cover);
   const given = { exact: request.exact ?? false, fetched: entries !== undefined, shallow };
   const found = commits.map((commit) => explainCommit(commit, covers.get(commit.id), given));
 
