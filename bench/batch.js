@@ -35,7 +35,7 @@ export function writeTasks(root, { tasks, work = 0, check = 0 }) {
 }
 
 export async function assertLanded(user, tasks) {
-  assert.equal((await user("git", ["rev-list", "--count", "HEAD", "--", "out"])).stdout, `${tasks}`);
+  assert.equal((await user("git", ["rev-list", "--count", "--no-merges", "HEAD", "--", "out"])).stdout, `${tasks}`);
   assert.equal((await user("git", ["ls-files", "out"], { lines: true })).stdout.length, tasks);
 }
 

@@ -3,6 +3,7 @@
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { measureGrowth } from "./batch.js";
 import { measureFloods } from "./flood.js";
+import { measureFootprint } from "./footprint.js";
 import { measure } from "./measure.js";
 import { machine, markdown, table } from "./print.js";
 import { ROWS } from "./rows.js";
@@ -12,6 +13,7 @@ In a task, csa runs confined; sandcastle makes a worktree, runs the agent and th
 
 /** Measurements with a table of their own. Temporal is loaded only for those that need it. */
 const TABLES = {
+  footprint: measureFootprint,
   flood: measureFloods,
   growth: measureGrowth,
   workers: async () => (await import("./cluster.js")).measureWorkers(),

@@ -3,8 +3,9 @@ import path from "node:path";
 import { execa } from "execa";
 
 export const SANDCASTLE = { name: "sandcastle", package: "@ai-hero/sandcastle", version: "0.13.0" };
+export const RALPHY = { name: "ralphy", package: "ralphy-cli", version: "4.7.2" };
 
-/** Installs a peer outside the package's dependencies, and returns the path of the script that drives it. */
+/** Installs a peer outside the package's dependencies, and returns its folder. */
 export async function installPeer(peer) {
   const folder = path.join(import.meta.dirname, "../.cache/peers", `${peer.name}-${peer.version}`);
   // npm writes this file last, so an interrupted install does not count.
@@ -15,7 +16,12 @@ export async function installPeer(peer) {
     fs.writeFileSync(path.join(folder, "package.json"), JSON.stringify(manifest));
     await execa("npm", ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]);
   }
-  const driver = path.join(folder, "driver.js");
-  fs.copyFileSync(path.join(import.meta.dirname, "fixtures", `${peer.name}.js`), driver);
+  return folder;
+}
+
+/** sandcastle is a library, so a script drives it. */
+export async function sandcastleDriver() {
+  const driver = path.join(await installPeer(SANDCASTLE), "driver.js");
+  fs.copyFileSync(path.join(import.meta.dirname, "fixtures/sandcastle.js"), driver);
   return driver;
 }

@@ -6,6 +6,7 @@ import { BATCH_ROWS } from "./batch.js";
 import { CROWD_ROWS } from "./crowd.js";
 import { INTERFACE_ROWS } from "./interfaces.js";
 import { SANDCASTLE } from "./peers.js";
+import { ralphyRow } from "./ralphy.js";
 import { createRepository } from "./repository.js";
 import { inboxRow, roleRow } from "./roles.js";
 import { csaRunner, runCsa, sandcastleRunner } from "./runners.js";
@@ -19,6 +20,7 @@ export const ROWS = [
   { name: "first", rounds: 9, ...task({ files: SMALL, first: true }) },
   { name: "large", rounds: 7, ...task({ files: LARGE, first: false }) },
   { name: "large-first", rounds: 3, ...task({ files: LARGE, first: true }) },
+  { name: "many", rounds: 5, ...ralphyRow },
   ...BATCH_ROWS,
   ...VERIFY_ROWS,
   { name: "role", rounds: 15, ...roleRow },

@@ -1,7 +1,7 @@
 // Each runner takes the task from its packet to a tested commit beside the branch, and answers with its milliseconds.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { installPeer, SANDCASTLE } from "./peers.js";
+import { sandcastleDriver } from "./peers.js";
 import { PACKET, TEST } from "./repository.js";
 import { createUser } from "./user.js";
 
@@ -22,7 +22,7 @@ export async function runCsa(user, repository, ...flags) {
 }
 
 export async function sandcastleRunner(scratch) {
-  const [user, driver] = [createUser(scratch), await installPeer(SANDCASTLE)];
+  const [user, driver] = [createUser(scratch), await sandcastleDriver()];
   return async (repository) => {
     await repository.advance();
     const branch = `task-${randomUUID()}`;
