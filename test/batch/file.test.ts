@@ -66,6 +66,25 @@ describe("a checklist", () => {
     expect(two).toMatch(/Use tabs[^]*web\/[^]*`make` passes[^]*Two$/);
   });
 
+  test.for([
+    "- [] b",
+    "-[ ] b",
+    "- [  ] b",
+    "- [ ]b",
+    "[ ] b",
+    "> - [ ] b",
+    "## B\n\n    - [ ] b",
+    "<div>\n- [ ] b",
+    "- [x] c\n-[ ] b",
+  ])("does not pass over %j", (stray) =>
+    expect(() => readBatch(`- [ ] a\n\n${stray}\n`)).toThrow(/b" looks like an open item/),
+  );
+
+  test.for(["```\n- [] b\n```", "<!-- - [ ] b\n- [ ] c -->", "- [](link) b", "- [ ]", "    []string{}"])(
+    "%j is no item",
+    (text) => expect(readBatch(`- [ ] a\n\n# B\n\n${text}\n`)).toHaveLength(1),
+  );
+
   test("ticking an item changes nothing about the others", () => {
     const [, second] = readBatch("# T\n- [ ] Tidy\n- [ ] Tidy\n");
     expect(readBatch("# T\n- [x] Tidy\n- [ ] Tidy\n")).toEqual([{ ...second, dependsOn: [] }]);

@@ -1,6 +1,7 @@
 // A Markdown checklist as tasks: each open item is one, and they run in order.
 import { Lexer, type Token, type Tokens } from "marked";
-import { head } from "../../system/text.ts";
+import { UserError } from "../../system/errors.ts";
+import { head, oneLine } from "../../system/text.ts";
 import type { WrittenTask } from "./tasks.ts";
 
 /** A heading with what stands under it, up to the next heading. */
@@ -19,6 +20,8 @@ interface Item {
   open: boolean;
   section: Section;
 }
+
+const LIKE_AN_ITEM = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) *\[ *\]|\[ +\]|\[\] )(?!\().*\S/m;
 
 /** Undefined if the text has no item, open or ticked. */
 export function readChecklist(markdown: string): WrittenTask[] | undefined {
@@ -52,7 +55,7 @@ function outline(blocks: Token[]): { sections: Section[]; items: Item[] } {
   for (const block of blocks) {
     if (block.type === "heading") section = open(block.depth);
     for (const part of block.type === "list" ? (block as Tokens.List).items : [block]) {
-      const found = part.type === "list_item" ? itemsIn(part as Tokens.ListItem) : [];
+      const found = itemsIn(part);
       for (const item of found) items.push({ ...item, section });
       if (found.length > 0) for (const outer of section.within) outer.hasItems = true;
       else if (!part.raw.startsWith("<!--")) section.text += part.raw;
@@ -62,18 +65,26 @@ function outline(blocks: Token[]): { sections: Section[]; items: Item[] } {
 }
 
 /** What is nested in an open item is part of it. */
-function itemsIn({ task, checked, text, tokens }: Tokens.ListItem): Omit<Item, "section">[] {
-  if (task && !checked) return [{ text, open: true }];
-  const nested = tokens.flatMap((token) =>
-    token.type === "list" ? (token as Tokens.List).items.flatMap(itemsIn) : [],
+function itemsIn(token: Token): Omit<Item, "section">[] {
+  if (token.type === "list") return (token as Tokens.List).items.flatMap(itemsIn);
+  if (token.type === "list_item") {
+    const { task, checked, text, tokens } = token as Tokens.ListItem;
+    if (task && !checked) return [{ text, open: true }];
+    return [...(task ? [{ text, open: false }] : []), ...tokens.flatMap(itemsIn)];
+  }
+  // Passing over it would approve the batch with that item undone.
+  const stray = !/^ {0,3}(```|~~~|<!--)/.test(token.raw) && LIKE_AN_ITEM.exec(token.raw)?.[0];
+  if (!stray) return [];
+  throw new UserError(
+    `"${head(oneLine(stray), 100)}" looks like an open item, but Markdown does not read it as one.`,
+    'Write it as "- [ ] text" in a list, after a blank line. If it is no task, tick it or put it in a code fence.',
   );
-  return task ? [{ text, open: false }, ...nested] : nested;
 }
 
 function slugOf(text: string): string {
   const words = head(text, 200)
     .split("\n")[0]
     ?.toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? ["item"];
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["item"];
   return words.slice(0, 6).join("-").slice(0, 40).toWellFormed();
 }
