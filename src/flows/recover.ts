@@ -15,6 +15,7 @@ import { sweep } from "../system/sweep.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { hasMoved, withView } from "../workspace/move.ts";
 import { markTasksLanded } from "./land/series.ts";
+import { tellCutShort } from "./review/judged.ts";
 import { rescue } from "./save.ts";
 import { settingOf, supervise } from "./supervise.ts";
 
@@ -30,6 +31,8 @@ async function recoverAll(also: string | undefined): Promise<void> {
   const ids = new Set([...abandonedLocks(SESSION_LOCK), ...(also ? [also] : [])]);
   const taken = [...ids].map((id) => ({ id, release: tryLock(SESSION_LOCK + id) })).filter(({ release }) => release);
   await Promise.all(taken.map(({ id }) => sweep(`${id}/`)));
+  // All are held to the end, so that a session cannot land before it has heard from its dead review.
+  const ended: (Release | undefined)[] = [];
   for (const { id, release } of taken) {
     try {
       const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
@@ -39,8 +42,9 @@ async function recoverAll(also: string | undefined): Promise<void> {
       // A record that cannot be read must not stand in the way of every other command.
       if (!(error instanceof UserError)) throw error;
     }
-    release?.();
+    ended.push(release);
   }
+  for (const release of ended) release?.();
 }
 
 /** A batch on a cluster has gone on without its supervisor, and only needs another. */
@@ -65,6 +69,7 @@ async function recoverSession(record: Recorder): Promise<void> {
   if (record.session.state === "done") return;
   let work = "Its work so far is kept.";
   try {
+    tellCutShort(record);
     const { session } = record;
     const setting = await settingOf(session);
     await rescue(turnOf(record, setting));

@@ -1,10 +1,7 @@
 import { expect } from "vitest";
 import { test } from "../support/project.ts";
 
-const KEEPS = 'cp "$PROMPT" "$NOTES/$CSA_TOOL-$CSA_ATTEMPT"';
-/** Scripts that run side by side share `$PROMPT`, so each reads the copy that the runner keeps. */
-const debater = (script) =>
-  `PROMPT=$(grep -l $CSA_RESULT_TOML_ATTEMPT_NONCE "$CSA_SESSION_DIR"/../../attempts/*/prompt.md); ${KEEPS}; ${script}`;
+const debater = (script) => `cp "$PROMPT" "$NOTES/$CSA_TOOL-$CSA_ATTEMPT"; ${script}`;
 
 test("they answer apart, then each other, and stop once they agree", async ({ project }) => {
   const p = await project({

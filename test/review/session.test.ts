@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { OBEDIENT, task, writeBatch } from "../batch/support.ts";
 import { OPEN_TASK, TASK, test } from "../support/project.ts";
 
 const said = (text) => expect.stringContaining(text);
@@ -73,18 +74,29 @@ test("a running session is not reviewed, and a clean review does not approve one
   expect((await p.json("session", "result", id)).outcome).toBe("reject check_failed");
 });
 
-test("a killed review frees the session, and what it had found by then counts", async ({ project }) => {
-  const p = await project({ reviewer: 'mkdir "$NOTES/first" && object Wrong || sleep $FOREVER' });
-  const { session: id } = await p.run();
-  const { stdout: review } = await p.csa("review", id, "--reviewers", "2", "--detach");
-  const record = `../home/.local/state/csa-runner/sessions/${review}/record.jsonl`;
-  await p.until(() => p.read(record).includes('"reviewed"') && p.sleepers().length > 0);
-  expect((await p.csa("session", "kill", review)).stdout).toMatch(/^ESCALATE[^]*cancelled[^]*Wrong[^]*withdrawn/);
-  expect(p.sleepers()).toEqual([]);
-  expect((await p.json("decide", id, "approve", "--reason", "Intended")).outcome).toBe(
-    "approve manager_decision review_findings",
-  );
-});
+test.for(["cancelled", "interrupted"])(
+  "a review that is %s frees the session, and what it had found by then counts",
+  async (how, { project }) => {
+    const p = await project({ reviewer: 'mkdir "$NOTES/first" && object Wrong || sleep $FOREVER' });
+    const { session: id } = await p.run();
+    const { stdout: review } = await p.csa("review", id, "--reviewers", "2", "--detach");
+    const record = `../home/.local/state/csa-runner/sessions/${review}/record.jsonl`;
+    await p.until(() => p.read(record).includes('"reviewed"') && p.sleepers().length > 0);
+    if (how === "cancelled") await p.csa("session", "kill", review);
+    else process.kill((await p.json("session", "result", review)).pid, "SIGKILL");
+    expect((await p.csa("session", "wait", review)).stdout).toMatch(
+      new RegExp(`^ESCALATE[^]*${how}[^]*Wrong[^]*withdrawn`),
+    );
+    expect((await p.csa("land", id)).exitCode).toBe(1);
+    expect(p.sleepers()).toEqual([]);
+    expect((await p.json("decide", id, "approve", "--reason", "Intended")).outcome).toBe(
+      "approve manager_decision review_findings",
+    );
+    // The kept verdict is the one that was overruled.
+    expect((await p.json("review", id)).outcome).toBe("reject review_findings");
+    expect((await p.json("land", id)).landed).toBe(true);
+  },
+);
 
 test.for([
   [
@@ -148,15 +160,48 @@ test("a plan is judged as it is on disk, and cannot be implemented until it is c
 test("a batch is judged whole, and running it again does not get round the findings", async ({ project }) => {
   const p = await project({ reviewer: 'mkdir "$NOTES/first" && object Wrong || pass' });
   const file = p.write("../tasks.toml", `[[tasks]]\nname = "mend"\nprompt = ${JSON.stringify(TASK)}\n`);
-  const { session: id } = await p.json("batch", file);
+  const { session: id, tasks } = await p.json("batch", file);
   expect(await p.json("review", id)).toMatchObject({
     outcome: "reject review_findings",
     changes: { files: ["lib/double.sh"] },
     review: { claims: { summary: "Double the number" } },
   });
   expect((await p.csa("land", id)).exitCode).toBe(1);
+  expect((await p.json("land", tasks[0].session)).why).toContain("A review has blocked its batch");
   expect((await p.json("batch", file, "--land")).outcome).toBe("escalate review_findings");
   await p.expectUntouched();
+});
+
+test("--fix hands a batch's findings to the task that changed the file", async ({ project }) => {
+  const p = await project({
+    author: `if told "Fails on zero"; then touch lib/zero; say success; else ${OBEDIENT}; fi`,
+    reviewer: `[ -e lib/zero ] && pass || { object "Fails on zero"; printf '\\nfile = "lib/a"' >> "$CSA_RESULT_TOML_PATH_CONTRACT"; }`,
+  });
+  const tasks = [task("a", "mend; echo a > lib/a"), task("b", undefined, { depends_on: "a" })];
+  const file = writeBatch(p, tasks);
+  const batch = await p.json("batch", file);
+  expect((await p.csa("review", batch.session, "--fix", "--land")).exitCode).toBe(2);
+  expect(await p.json("review", batch.session, "--fix")).toMatchObject({
+    outcome: "approve",
+    review: { fix: { session: batch.tasks[0].session } },
+    next: `csa batch ${file}`,
+  });
+  expect(await p.json("batch", file, "--land")).toMatchObject({ outcome: "approve", landed: true });
+  expect([p.has("lib/zero"), p.has("lib/b"), p.started("work")]).toEqual([true, true, 3]);
+});
+
+test("the same findings are mended once, however often --fix is asked for", async ({ project }) => {
+  const p = await project({
+    author: "touch lib/zero; say success",
+    reviewer: "[ -e lib/zero ] && pass || object Wrong",
+  });
+  const { review } = await p.json("review", "--commit", p.start, "--fix");
+  for (const _ of ["lands", "has landed"])
+    expect((await p.json("review", "--commit", p.start, "--fix", "--land")).review.fix).toEqual({
+      ...review.fix,
+      landed: true,
+    });
+  expect([p.has("lib/zero"), p.started("work")]).toEqual([true, 1]);
 });
 
 test("a blocked task stops its batch from landing", async ({ project }) => {

@@ -1,11 +1,12 @@
 // What a session lands: its one commit, or a batch's stack of them.
 import fs from "node:fs";
 import type { Layer } from "../../contracts/evidence.ts";
+import { standingFindings } from "../../contracts/review.ts";
 import { recordFile, SESSION_LOCK } from "../../session/paths.ts";
 import { findSession, Recorder } from "../../session/record.ts";
 import { writeResult } from "../../session/result.ts";
 import { awaitsLanding, type Session } from "../../session/session.ts";
-import { tryLock } from "../../system/lock.ts";
+import { lockNote, tryLock } from "../../system/lock.ts";
 import { ownLayer } from "./stacker.ts";
 
 export function seriesOf(session: Session): Layer[] {
@@ -24,10 +25,20 @@ export function whyStale(session: Session): string | undefined {
   const withdrawn = batch?.stack.find((layer) => !stillApproved(layer));
   if (withdrawn)
     return `The task in session ${withdrawn.session} is no longer approved as it was stacked. Run \`${batch?.again}\` first.`;
+  const whole = task.batch && batchOf(session);
+  if (whole && !whole.approval && standingFindings(whole.reviews).length > 0)
+    return `A review has blocked its batch. Mend that with \`csa review ${whole.id} --fix\`, or overrule it with \`csa decide\`.`;
+  if (whole && lockNote(SESSION_LOCK + whole.id)) return `Its batch ${whole.id} is being reviewed.`;
   const missing = unlandedDependency(session);
   return (
     missing && `The task builds on session ${missing}, which has not landed. Both land with \`${task.batch?.again}\`.`
   );
+}
+
+/** A task's commit also lands with its batch. */
+export function batchOf({ parent, depth }: Session): Session | undefined {
+  const above = parent ? findSession(parent) : undefined;
+  return above?.kind === "batch" && above.depth === depth ? above : undefined;
 }
 
 /** A task of the same batch that this one needs, and whose work is not in the caller's files. */

@@ -1,6 +1,9 @@
 // `--fix`: the findings go to an employee, as an ordinary run under the review.
 import { chooseAuthors, requireCosts } from "../../agents/choose.ts";
 import type { Ruling } from "../../contracts/decision.ts";
+import type { Layer } from "../../contracts/evidence.ts";
+import { describeFinding, standingFindings } from "../../contracts/review.ts";
+import { keepAs, keptSession } from "../../session/kept.ts";
 import { nextCommand } from "../../session/next.ts";
 import { renderPrompt } from "../../session/prompts.ts";
 import { readSession } from "../../session/record.ts";
@@ -8,16 +11,22 @@ import { hasChange, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { requireIdentity } from "../../workspace/repository.ts";
+import { hasChangeFor } from "../batch/outcome.ts";
 import { Host } from "../host.ts";
 import type { OrderOf } from "../order.ts";
+import { land } from "../settle.ts";
+import { sideBySide } from "./consultant.ts";
 import type { Subject } from "./subject.ts";
 
 /** Found out before a reviewer is paid. */
 export async function requireFixable(
-  { named, config, repository }: OrderOf<"review">,
+  { named, config, repository, request }: OrderOf<"review">,
   subject: Subject,
 ): Promise<void> {
-  if (!hasAuthor(named) && !(await subject.inCheckout())) {
+  const stacked = unlandedStack(named).length > 0;
+  if (stacked && request.land)
+    throw new UserError("A batch lands its mended tasks when it is run again.", "Leave out --land.");
+  if (!stacked && !hasAuthor(named) && !(await subject.inCheckout())) {
     throw new UserError(
       `An employee starts from your checkout, which does not have ${subject.label}.`,
       named ? "Review one of its tasks, or leave out --fix." : "Check it out first, or leave out --fix.",
@@ -28,18 +37,16 @@ export async function requireFixable(
   await requireIdentity(repository);
 }
 
-/** Returns the ruling on the fix. A session's findings go back to its own author, as a follow-up. */
-export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Ruling): Promise<Ruling> {
-  const { request, named } = order;
-  const author = named && hasAuthor(named) ? readSession(named.id) : undefined;
+/** Returns the ruling on the fix. `key` is what the verdict is kept for. */
+export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Ruling, key: unknown): Promise<Ruling> {
   const findings = reasons.map(({ message }) => message).join("\n");
-  // A follow-up with no words tells why the work was stopped, and leaves the verdict standing until the work changes.
-  const knows = author?.ruling?.reasons.some(({ message }) => message === findings);
-  const text = knows ? undefined : renderPrompt("fix", { findings, scope: turn.record.session.opinion?.scope });
   const host = new Host(turn, order);
   try {
-    const { cwd, land } = request;
-    const run = await host.ask({ kind: "run", cwd, land, text, session: author?.id, review: !knows });
+    const run = await (hasAuthor(order.named)
+      ? byAuthor(host, order, findings)
+      : unlandedStack(order.named).length > 0
+        ? byTasks(host, order)
+        : byEmployee(host, order, findings, key));
     const { decision = "escalate", reasons: why = [] } = run.ruling ?? {};
     if (decision === "approve" && turn.record.session.opinion?.change.files.length && !hasChange(run)) {
       const message = `Session ${run.id} changed nothing, and its reviewer agrees that the findings are mistaken.`;
@@ -53,6 +60,51 @@ export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Rul
   }
 }
 
+function byAuthor(host: Host, order: OrderOf<"review">, findings: string): Promise<Session> {
+  const { id, ruling } = readSession((order.named as Session).id);
+  // A follow-up with no words tells why the work was stopped, and leaves the verdict standing until the work changes.
+  const knows = ruling?.reasons.some(({ message }) => message === findings);
+  return mend(host, order, knows ? undefined : findings, id);
+}
+
+/** Each finding goes to the task that last changed its file, or else to the top one. Returns the run that fared worst. */
+async function byTasks(host: Host, order: OrderOf<"review">): Promise<Session> {
+  const stack = unlandedStack(order.named);
+  const blamed = (file = ""): Layer | undefined =>
+    stack.findLast(({ evidence }) => evidence.work.change.files.includes(file)) ?? stack.at(-1);
+  const findings = standingFindings(host.turn.record.session.reviews);
+  const runs = await sideBySide(
+    stack.flatMap((layer) => {
+      const own = findings.filter(({ file }) => blamed(file) === layer).map(describeFinding);
+      return own.length > 0 ? mend(host, order, own.join("\n"), layer.session) : [];
+    }),
+  );
+  return runs.find(({ approval }) => !approval) ?? (runs[0] as Session);
+}
+
+/** The files under review stay as they were, so the same findings come up again. Their fix is paid for once. */
+async function byEmployee(host: Host, order: OrderOf<"review">, findings: string, verdict: unknown): Promise<Session> {
+  const { repository, request, asker } = order;
+  const key = ["fix", repository.root, verdict, findings];
+  const earlier = request.fresh || asker ? undefined : keptSession(key);
+  if (earlier?.approval && !(earlier.landed && (await hasChangeFor(repository, earlier, host.turn.site.start.head)))) {
+    if (request.land) await land(earlier.id);
+    return host.finished(earlier.id);
+  }
+  const run = await mend(host, order, findings);
+  keepAs(key, run.id);
+  return run;
+}
+
+function mend(host: Host, { request }: OrderOf<"review">, findings?: string, session?: string): Promise<Session> {
+  const text = findings && renderPrompt("fix", { findings, scope: host.turn.record.session.opinion?.scope });
+  return host.ask({ kind: "run", cwd: request.cwd, land: request.land, text, session, review: text !== undefined });
+}
+
 function hasAuthor(session: Session | undefined): boolean {
   return session?.kind === "run" || session?.kind === "plan";
+}
+
+function unlandedStack(session: Session | undefined): Layer[] {
+  return session?.batch && !session.landed ? session.batch.stack : [];
 }

@@ -1,17 +1,18 @@
 // The session that a review judges: it stays as it is meanwhile, and then hears the outcome.
 
-import fs from "node:fs";
 import type { Ruling } from "../../contracts/decision.ts";
 import { isBlocking, lastReview } from "../../contracts/review.ts";
 import { afterReview } from "../../decision/second-opinion.ts";
+import { ruleOnVerdicts } from "../../decision/verdicts.ts";
 import type { Decided } from "../../session/events.ts";
 import { nextCommand } from "../../session/next.ts";
-import { recordFile, SESSION_LOCK } from "../../session/paths.ts";
-import { Recorder, readSession } from "../../session/record.ts";
+import { SESSION_LOCK } from "../../session/paths.ts";
+import { Recorder } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { close, type Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
 import { type Release, tryLock, untilLocksChange } from "../../system/lock.ts";
+import { batchOf } from "../land/series.ts";
 import { reviewSubject } from "./material.ts";
 
 /** Keeps the session from landing, or being followed up, ahead of the verdict. The lock's note says who holds it. */
@@ -33,7 +34,7 @@ export async function holdingJudged<T>(
 }
 
 /** Withdraws an approval that has not landed, or gives the one that only lacked a verdict. Needs `holdingJudged`. */
-export function tellJudged({ record }: Turn, { id }: Session, subject: string, outcome: Ruling): void {
+export function tellJudged(record: Recorder, id: string, subject: string, outcome: Ruling): void {
   const blocked = outcome.reasons.some(({ code }) => code === "review_findings");
   if (!blocked && outcome.decision !== "approve") return;
   const judged = new Recorder(id);
@@ -43,18 +44,34 @@ export function tellJudged({ record }: Turn, { id }: Session, subject: string, o
     record.append({ type: "concluded", next: `csa review ${id}` });
     return;
   }
-  const open = !landed && ["run", "plan", "batch"].includes(kind);
+  const open = !landed && ["run", "plan", "batch"].includes(kind) && !hasOverruled(judged.session, record.session);
   const final = `Session ${id} ${landed ? "has landed already" : "is settled"}, so it stays as it is.`;
   const notes = open ? (blocked ? block : clear)(judged, record.session, outcome) : blocked ? [final] : [];
   for (const note of notes) record.append({ type: "noted", note });
   // Otherwise the review's own next command applies: it hands the findings over, or settles the split.
-  if (!blocked || (open && (outcome.decision !== "reject" || kind === "batch")))
+  if (!blocked || (open && outcome.decision !== "reject"))
     record.append({ type: "concluded", next: nextCommand(judged.session) });
+}
+
+/** A blocking verdict counts even if its review is killed, or its supervisor dies, before the others are in. */
+export function tellCutShort(record: Recorder): void {
+  const { opinion, reviews, children } = record.session;
+  const subject = reviews.find(isBlocking)?.subject;
+  // A fix starts only after the session has been told.
+  if (!opinion?.session || subject === undefined || children.length > 0) return;
+  const quorum = { reviewers: 1, consensus: "unanimous" } as const;
+  tellJudged(record, opinion.session, subject, ruleOnVerdicts(reviews, quorum));
+}
+
+/** Whether the manager has approved the work in the face of these very findings. */
+function hasOverruled({ approval, reviews: known }: Session, { reviews }: Session): boolean {
+  const seen = new Set(known.map(digest));
+  return approval?.by === "manager" && reviews.filter(isBlocking).every((each) => seen.has(digest(each)));
 }
 
 /** Returns what the manager should know. */
 function block(judged: Recorder, review: Session, outcome: Ruling): string[] {
-  const { id, kind, approval } = judged.session;
+  const { id, approval } = judged.session;
   const batch = batchOf(judged.session);
   overrule(judged, review, outcome);
   const stacked = batch?.approval !== undefined && !batch.landed;
@@ -62,7 +79,6 @@ function block(judged: Recorder, review: Session, outcome: Ruling): string[] {
   return [
     ...(approval ? [`The approval of session ${id} is withdrawn.`] : []),
     ...(stacked ? [`Its batch ${batch.id} cannot land either.`] : []),
-    ...(kind === "batch" ? ["Follow up the tasks concerned with `csa run --session`, then run the batch again."] : []),
   ];
 }
 
@@ -90,10 +106,4 @@ function overrule(judged: Recorder, { id, reviews }: Pick<Session, "id" | "revie
   for (const review of added) judged.append({ type: "reviewed", review });
   if (ruling.decision === "approve") judged.append({ type: "approved", ruling });
   close(judged, ruling);
-}
-
-/** A task's commit also lands with its batch. */
-function batchOf({ parent, depth }: Session): Session | undefined {
-  const above = parent && fs.existsSync(recordFile(parent)) ? readSession(parent) : undefined;
-  return above?.kind === "batch" && above.depth === depth ? above : undefined;
 }

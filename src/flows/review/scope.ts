@@ -14,7 +14,7 @@ import { normalizeSaved, shellWord, some } from "../../system/text.ts";
 import { admit, bareTerms } from "../admit.ts";
 import type { OrderOf } from "../order.ts";
 import { fix, requireFixable } from "./fix.ts";
-import { holdingJudged, tellJudged } from "./judged.ts";
+import { holdingJudged, tellCutShort, tellJudged } from "./judged.ts";
 import { convene, type Panel, vacancies } from "./panel.ts";
 import { beginWith, type Subject, subjectOf } from "./subject.ts";
 
@@ -48,15 +48,14 @@ async function judge(turn: Turn, order: OrderOf<"review">, subject: Subject, pan
   turn.record.append({ type: "scoped", about: { ...about, change: matter.work.change, command: commandOf(request) } });
   const ruling = await holdingJudged(turn, named, async () => {
     const reached = await convene(turn, panel).catch((error) => {
-      // A blocking verdict counts even if the review is killed before the others are in.
-      const soFar = ruleOnVerdicts(turn.record.session.reviews, panel.quorum, "The review was cut short.");
-      if (named && soFar.decision !== "approve") tellJudged(turn, named, matter.subject, soFar);
+      tellCutShort(turn.record);
       throw error;
     });
-    if (named) tellJudged(turn, named, matter.subject, reached);
+    if (named) tellJudged(turn.record, named.id, matter.subject, reached);
     return reached;
   });
-  return { ...(request.fix && ruling.decision === "reject" ? await fix(turn, order, ruling) : ruling), by: "runner" };
+  const mends = request.fix && ruling.decision === "reject";
+  return { ...(mends ? await fix(turn, order, ruling, panel.key) : ruling), by: "runner" };
 }
 
 function panelOf(order: OrderOf<"review">, { start, matter }: Subject): Panel {
