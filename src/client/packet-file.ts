@@ -15,7 +15,11 @@ export async function readPacketFile(file: string, noun = "packet", flag = "--pr
       if (bytes > MAX_PACKET_BYTES) break;
     }
   } catch (error) {
-    const cause = hasCode(error, "ENOENT") ? "there is no such file" : messageOf(error);
+    const cause = hasCode(error, "ENOENT")
+      ? "there is no such file"
+      : hasCode(error, "EISDIR")
+        ? "it is a folder"
+        : messageOf(error);
     throw new UserError(`The ${noun} ${file} cannot be read: ${cause}.`, `Check the path given to ${flag}.`);
   }
   if (bytes > MAX_PACKET_BYTES) {

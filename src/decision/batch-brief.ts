@@ -6,7 +6,7 @@ import type { Line, Telling } from "./line.ts";
 
 const MOST_TOLD = 5;
 
-export function tellOfBatch({ tasks = [], reasons, checks }: SessionJson, run: Telling): Telling {
+export function tellOfBatch({ tasks = [], reasons, checks, confinement }: SessionJson, run: Telling): Telling {
   const named = (wanted: (decision: Decision | null) => boolean): string[] =>
     tasks.filter(({ decision }) => wanted(decision)).map(({ name }) => oneLine(name));
   const failed = named((decision) => decision !== null && decision !== "approve");
@@ -20,13 +20,22 @@ export function tellOfBatch({ tasks = [], reasons, checks }: SessionJson, run: T
     'Follow a task up with `csa run --session ID "TEXT"`. A rerun of the batch pays only for what is left.';
   return {
     outcome: run.outcome,
-    facts: [`${tasks.length - failed.length - unstarted.length} of ${count(tasks.length, "task")} approved`],
+    facts: [
+      `${tasks.length - failed.length - unstarted.length} of ${count(tasks.length, "task")} approved`,
+      ...(confinement === "none" ? ["unconfined"] : []),
+    ],
     lines: [
       { label: "Why", text: told.join(" | "), weight: 14, cut: share },
       { label: "Not approved", text: some(failed), weight: 2 },
       { label: "Never ran", text: some(unstarted), weight: 1 },
       { label: "To go on", text: failed.length > 0 ? answer : "", weight: 3 },
-      ...linesOf(run, ["Change", ...(checks.length > 0 ? ["Checks"] : []), "Review", "Notes", "Result"]),
+      ...linesOf(run, [
+        "Change",
+        ...(checks.some(({ kind }) => kind === "command") ? ["Checks"] : []),
+        "Review",
+        "Notes",
+        "Result",
+      ]),
     ],
   };
 }

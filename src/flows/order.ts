@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { requireKnownTools } from "../agents/tools.ts";
-import type { Config } from "../contracts/config.ts";
+import type { Choice, Config } from "../contracts/config.ts";
 import { readPacket } from "../contracts/packet/read.ts";
 import type { Packet } from "../contracts/packet/types.ts";
 import { readConfig } from "../contracts/read-config.ts";
@@ -33,6 +33,8 @@ export interface Order<Request extends DispatchRequest = DispatchRequest> {
   host?: Host;
   asker?: Asker;
   role?: TaskRole;
+  /** The planner's, for the tasks of its plan that name none. */
+  tools?: Choice[];
   dispatch: Dispatch;
   notes: string[];
 }

@@ -178,6 +178,28 @@ test("--scope bounds every task, and --done-when is for the whole", async ({ pro
   expect(p.started()).toBe(3);
 });
 
+test("the brief passes on what its tasks' briefs warn of", async ({ project }) => {
+  const p = await project({ author: OBEDIENT, reviewer: "pass" });
+  const guts = task("guts", "echo true > verify.sh", { done_when: ["`sh verify.sh` passes"] });
+  const { stdout } = await p.csa("batch", writeBatch(p, [guts, task("bare", undefined, { done_when: [] })]));
+  expect(stdout).toContain("own edits to the checks: guts. No command checked these tasks: bare.");
+});
+
+test("other flags on a rerun hold for what has not landed, and pay for nothing that meets them", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT, config: { run: { attempts: 1 } } });
+  const file = writeBatch(p, [task("a"), task("b"), task("c")]);
+  await p.csa("land", (await p.json("batch", file)).tasks[0].session);
+  expect(decisions(await p.json("batch", file, "--scope", "lib/b"))).toEqual({
+    a: "approve",
+    b: "approve",
+    c: "reject",
+  });
+  expect(p.started()).toBe(4);
+  expect(decisions(await p.json("batch", file, "--review"))).toEqual({ a: "approve", b: "escalate", c: "escalate" });
+});
+
 test("an employee's batch runs at Layer 2, within its scope, and lands in its workspace", async ({ project }) => {
   const author = `if [ $CSA_DEPTH = 1 ]; then csa batch $NOTES/tasks.toml | note brief; finish; else ${OBEDIENT}; fi`;
   const p = await project({ author, reviewer: "pass", config: { run: { attempts: 1, jobs: 1 } } });

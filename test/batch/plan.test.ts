@@ -66,6 +66,22 @@ test("an invalid tasks.toml goes back to the planner; a valid one shows its comm
   expect(p.prompt("work")).toMatch(/TODO\.md[^]*whose author reported "a"/);
 });
 
+test("a plan's tasks fall to the planner's tier, with its stand-ins", async ({ project }) => {
+  const p = await project({ author: planner(`${WRITE}; cp $NOTES/tasks.toml ${A}`, OBEDIENT) });
+  const tiers = { deep: [{ tool: "author" }, { tool: "spare" }] };
+  p.configure({
+    ...p.config,
+    run: { tool: "auto" },
+    tiers,
+    tools: { ...p.config.tools, spare: p.agent("spare", "exit 1") },
+  });
+  writeBatch(p, [task("a")], "../notes/tasks.toml");
+  const plan = await p.json("plan", "Add a file", "--tier", "deep");
+  expect(plan.outcome).toBe("approve");
+  expect((await p.csa("implement", plan.session, "--dry-run", "--json")).stdout).toMatch(/"author",\s*"spare"/);
+  expect((await p.json("implement", plan.session)).outcome).toBe("approve");
+});
+
 test("the chain in the docs plans, reviews the plan, implements it and lands", async ({ project }) => {
   const p = await project({
     author: planner(WRITE),

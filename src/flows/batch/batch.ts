@@ -39,7 +39,7 @@ export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Ad
     title: plan ? `The tasks of plan ${plan.session}` : `Batch ${request.file?.split("/").at(-1) ?? tasks[0]?.name}`,
     text: request.text,
     terms,
-    sameness: [tasks.map(({ key }) => key), terms.doneWhen, request.cluster],
+    sameness: [tasks.map(({ key }) => key), terms.scope, terms.doneWhen, request.review, request.cluster],
     async begin(id, before) {
       earlier = request.fresh || (before && isDiscarded(before)) ? undefined : before?.batch;
       underWay = venue.has(earlier);
@@ -47,12 +47,12 @@ export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Ad
       return begin(repository, { id, seen: await venue.start(view), origin: asker?.task.start.origin });
     },
     body(turn) {
-      const { record, site } = turn;
+      const { record } = turn;
       if (!underWay)
         record.append({
           type: "tasks_listed",
           again,
-          ...venue.prepare(openingState(tasks, site.start.baseTree, earlier)),
+          ...venue.prepare(openingState(tasks, record.session.task, earlier)),
         });
       return venue.run(turn);
     },

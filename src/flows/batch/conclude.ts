@@ -5,7 +5,10 @@ import { standingFindings } from "../../contracts/review.ts";
 import { batchReasons } from "../../decision/batch.ts";
 import { type Batch, topOf } from "../../session/batch.ts";
 import type { Decided } from "../../session/events.ts";
+import { findSession } from "../../session/record.ts";
+import type { Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
+import { some } from "../../system/text.ts";
 import type { Caller } from "../../workspace/caller.ts";
 import { measureChange } from "../../workspace/objects.ts";
 import { allCriteria } from "../criteria.ts";
@@ -18,6 +21,8 @@ export async function conclude(turn: Turn, caller: Caller): Promise<Decided> {
   const { commit, tree } = topOf(batch, site.start);
   const change = await measureChange(site.repository, site.start.baseTree, tree);
   record.append({ type: "saved", snapshot: { commit, tree, change, unsaved: [] }, commits: [], setAside: [] });
+
+  for (const note of caveats(batch)) record.append({ type: "noted", note });
 
   const stopped = site.signal.aborted ? (site.signal.reason as Reason) : budget.left <= 0 ? budget.reason() : undefined;
   const open = batchReasons(batch.tasks, stopped);
@@ -34,4 +39,22 @@ export async function conclude(turn: Turn, caller: Caller): Promise<Decided> {
       record.session.task.doneWhen.length + allCriteria(record.session).length > 0 &&
       record.session.depth === 1);
   return held ? ruling : ((await landIfWished(turn, caller)) ?? ruling);
+}
+
+const CAVEATS: Record<string, (task: Session) => unknown> = {
+  "These tasks pass only with their own edits to the checks": ({ evidence }) => evidence?.originalChecks?.failed.length,
+  "No command checked these tasks": ({ evidence }) => !evidence?.checks.some(({ kind }) => kind === "command"),
+  "These tasks report risks": ({ accepted }) => accepted?.report.report?.risks_identified?.length,
+};
+
+/** What the briefs of the approved tasks would warn of, since the manager reads only that of the batch. */
+function caveats({ tasks }: Batch): string[] {
+  const held = tasks.flatMap(({ name, session: id, decision }) => {
+    const session = id && decision === "approve" ? findSession(id) : undefined;
+    return Object.entries(CAVEATS).flatMap(([caveat, holds]) => (session && holds(session) ? { caveat, name } : []));
+  });
+  return Object.keys(CAVEATS).flatMap((caveat) => {
+    const names = held.filter((each) => each.caveat === caveat).map(({ name }) => name);
+    return names.length > 0 ? `${caveat}: ${some(names, 3)}.` : [];
+  });
 }

@@ -29,7 +29,7 @@ export function localCrew(host: Host, tasks: ReadTask[], plan?: Planned): Crew<L
     if (earlier && !sentBack) record.append({ type: "task_started", name, session: earlier.id });
     // The manager may be following it up.
     if (earlier && earlier.state !== "done") earlier = await host.finished(earlier.id);
-    if (earlier && holdsFor(task, earlier)) return workedBy(earlier, 0, tip());
+    if (earlier && holdsFor(task, earlier, record.session.task)) return workedBy(earlier, 0, tip());
 
     const slot = new AgentSlot(site);
     try {

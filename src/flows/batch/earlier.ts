@@ -1,5 +1,7 @@
 // What a batch that is run again need not pay for twice.
+import type { Task } from "../../contracts/task.ts";
 import { failures } from "../../decision/failures.ts";
+import { outOfScope } from "../../evidence/scope.ts";
 import type { Batch } from "../../session/batch.ts";
 import { findSession, readSession } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
@@ -8,16 +10,16 @@ import { stillApproved } from "../land/series.ts";
 import type { ReadTask } from "./tasks.ts";
 
 /** The batch as a run begins. The bottom of the last stack stays, as far as nothing about it has changed. */
-export function openingState(tasks: ReadTask[], base: string, earlier: Batch | undefined): Omit<Batch, "again"> {
+export function openingState(tasks: ReadTask[], whole: Task, earlier: Batch | undefined): Omit<Batch, "again"> {
   const sessions = Object.fromEntries(
     tasks.flatMap(({ key }) => (earlier?.sessions[key] ? [[key, earlier.sessions[key]]] : [])),
   );
   const bySession = new Map(tasks.map((task) => [sessions[task.key], task]));
   const kept = new Set<string>();
   const stack: Batch["stack"] = [];
-  for (const layer of earlier?.stack[0]?.parent.tree === base ? earlier.stack : []) {
+  for (const layer of earlier?.stack[0]?.parent.tree === whole.start.baseTree ? earlier.stack : []) {
     const task = bySession.get(layer.session);
-    const standing = task && stillApproved(layer) && holdsFor(task, readSession(layer.session));
+    const standing = task && stillApproved(layer) && holdsFor(task, readSession(layer.session), whole);
     if (!standing || !task.dependsOn.every((name) => kept.has(name))) break;
     kept.add(task.name);
     stack.push(layer);
@@ -37,9 +39,15 @@ export function worthKeeping(id: string | undefined): Session | undefined {
   return session.ruling?.decision !== "reject" || sound ? session : undefined;
 }
 
-/** Whether the session's approval holds for this run. One that has not landed has to have met today's gate. */
-export function holdsFor({ order }: ReadTask, { approval, landed, task }: Session): boolean {
+/** Whether the session's approval holds for this run. One that has not landed has to meet today's gate, scope and `--review`. */
+export function holdsFor({ order }: ReadTask, session: Session, whole: Pick<Task, "scope">): boolean {
+  const { approval, landed, task, evidence, reviews } = session;
+  if (!approval || !evidence || landed) return approval !== undefined;
+  // What the manager has overruled stays overruled.
+  const files = evidence.work.change.files.filter((file) => !evidence.outOfScope.includes(file));
   return (
-    approval !== undefined && (landed !== undefined || digest(task.config.run.gate) === digest(order.config.run.gate))
+    digest(task.config.run.gate) === digest(order.config.run.gate) &&
+    outOfScope(files, [whole.scope]).length === 0 &&
+    (!order.request.review || task.review || reviews.length > 0)
   );
 }

@@ -36,13 +36,13 @@ export function readTasks(order: OrderOf<"batch">, tasks: BatchTask[]): ReadTask
       'Remove one of these dependencies. A task with mode = "sequential" depends on the one before it.',
     );
   }
-  const { readOnly, review, scope } = order.request;
+  const { readOnly } = order.request;
   const role = order.role?.helper ? undefined : order.role?.name;
   return tasks.map(({ dependsOn, ...task }) => {
     const request = requestOf({ ...order.request, role }, task);
     const own = inTask(task, () => appointTask(order, request));
     // Its place in the graph is left out: ticking an item of a checklist changes what the next one depends on.
-    const key = digest([task, readOnly, review, scope, role]);
+    const key = digest([task, readOnly, role]);
     return { name: task.name, dependsOn, key, order: own, packet: inTask(task, () => packetOf(own, task.prompt)) };
   });
 }

@@ -5,6 +5,7 @@ import { clientFor } from "../../cluster/temporal.ts";
 import { secondsOf } from "../../contracts/duration.ts";
 import { type Batch, topOf } from "../../session/batch.ts";
 import { Recorder } from "../../session/record.ts";
+import type { Session } from "../../session/session.ts";
 import { type Turn, withClaim } from "../../session/turn.ts";
 import { holdsFor, worthKeeping } from "../batch/earlier.ts";
 import { hasChangeFor } from "../batch/outcome.ts";
@@ -40,7 +41,7 @@ export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?:
   for (const [index, task] of tasks.entries()) {
     const after = task.dependsOn.map((name) => places.get(name) ?? 0);
     const decision = batch.tasks[index]?.decision ?? undefined;
-    standings.push({ after, decision, ...(await standingOf(post, task, batch.sessions[task.key], tip.commit)) });
+    standings.push({ after, decision, ...(await standingOf(post, task, record.session, tip.commit)) });
   }
   const accounts = standings.flatMap(({ account }, index) =>
     account ? [{ commit: account, folder: `account/${content.tasks[index]?.session}` }] : [],
@@ -80,14 +81,15 @@ export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?:
 }
 
 /** What an earlier run, here or on a cluster, has left of the task. */
-async function standingOf(post: Post, task: ReadTask, id: string | undefined, tip: string): Promise<Standing> {
+async function standingOf(post: Post, task: ReadTask, whole: Session, tip: string): Promise<Standing> {
+  const id = whole.batch?.sessions[task.key];
   if (!id || !worthKeeping(id)) return {};
   return withClaim(id, async () => {
     const record = new Recorder(id);
     const { session } = record;
     const { commit, serial } = await packAccount(post, session);
     record.append({ type: "exported", posted: { parcel: commit, serial } });
-    const change = holdsFor(task, session) ? await hasChangeFor(post.repository, session, tip) : undefined;
+    const change = holdsFor(task, session, whole.task) ? await hasChangeFor(post.repository, session, tip) : undefined;
     return { account: commit, change };
   });
 }

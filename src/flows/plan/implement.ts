@@ -33,10 +33,8 @@ export async function implement(order: OrderOf<"implement">): Promise<Admitted |
   const asRun: OrderOf<"run"> = { ...order, named, request: { ...request, kind: "run" } };
   if (tasks) {
     const { scope, doneWhen } = termsOf(asRun, packet);
-    const chosen =
-      request.tool || request.tier ? {} : { tool: task.tools[0]?.tool, model: request.model ?? task.tools[0]?.model };
     return batch(
-      { ...order, named: undefined, request: { ...request, ...chosen, ...tasks, kind: "batch" } },
+      { ...order, named: undefined, tools: task.tools, request: { ...request, ...tasks, kind: "batch" } },
       { session: id, todo: planFile(id, "TODO.md"), remarks: request.text, bounds: { scope, doneWhen } },
     );
   }

@@ -17,7 +17,10 @@ export function inspectPlan({ record }: Turn, order: Order): CheckResult[] {
     const written = readPlannedTasks(id);
     if (!written) return;
     const request = { kind: "batch", cwd: order.request.cwd, ...written } as const;
-    tasks = readTasks({ ...order, request, named: undefined }, readBatch(written.text, written.file));
+    tasks = readTasks(
+      { ...order, request, named: undefined, tools: task.tools },
+      readBatch(written.text, written.file),
+    );
     for (const each of tasks) termsOfTask(each);
   });
   const criteria = [...tasks.flatMap(({ packet }) => packet.doneWhen), ...(task.later ?? [])];

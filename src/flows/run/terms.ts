@@ -15,7 +15,7 @@ export function termsOf(order: OrderOf<"run">, packet: Packet): Terms {
   const [bare, earlier] = [bareTerms(order), order.named?.task];
   const stillReadOnly = earlier?.readOnly && packet.scope.allow.length === 0;
   // A session that came from another machine has no tools of this one.
-  const inherited = (earlier ?? asker?.task)?.tools;
+  const inherited = earlier?.tools ?? order.tools ?? asker?.task.tools;
   const tools = chooseAuthors(request, config, repository.root, inherited?.length ? inherited : undefined);
   requireCosts(tools, config, repository.root);
   return {
