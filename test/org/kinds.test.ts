@@ -70,3 +70,16 @@ test("a check is held to its role, and a reviewer in a role has its charter", as
   });
   expect(p.prompt("review")).toContain("<charter>\nTrust no input");
 });
+
+test("a debate in a role has its charter, and a role holds with no sandbox", async ({ project }) => {
+  const debater = '[ "$CSA_JOB" = debate ] && { told "Ship small" && argue APPROVE Yes; exit; }';
+  const lead = `${tries("upward", "env -u CSA_DEPTH csa run --role lead Mend")}
+    csa run --role backend Mend; touch deploy.cfg; say success`;
+  const files = { "roles/lead.md": "Ship small" };
+  const { author, ...options } = team({ lead, backend: "finish" }, { reviewer: debater, files });
+  const p = await project({ ...options, author: `${debater}\n${author}` });
+  expect(await p.json("debate", "Ship?", "--role", "lead")).toMatchObject({ outcome: "approve", role: "lead" });
+  const { why } = await p.run(OPEN_TASK, "--role", "lead", "--no-sandbox", "--attempts", "1");
+  expect(why).toBe("The scope, as the role lead has it, does not allow changing deploy.cfg.");
+  expect(p.note("upward")).toMatch(/may not dispatch to lead.*exit 2/s);
+});

@@ -5,8 +5,7 @@ import { claimPath, readClaimFile } from "../../org/lanes/claims.ts";
 import { type Staged, withStaged } from "../../org/lanes/edits.ts";
 import { type Lane, requireLane, setStatus } from "../../org/lanes/lane.ts";
 import { requireRole } from "../../org/registry.ts";
-import { recordFile } from "../../session/paths.ts";
-import { readSession } from "../../session/record.ts";
+import { findSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";
 import { UserError } from "../../system/errors.ts";
@@ -57,7 +56,7 @@ export async function submit(repository: Repository, roles: Roles, id: string): 
 export async function requireReviewed(repository: Repository, lane: Lane, { head, tree }: Staged): Promise<void> {
   const review = readReview(repository, lane);
   if (!review) return;
-  const [change, session] = [await changeOf(repository, head, tree), sessionOf(review)];
+  const [change, session] = [await changeOf(repository, head, tree), findSession(review.session)];
   const refuse = (cause: string, first = `Run \`csa lane review --as ${lane.id}\` again`): never => {
     throw new UserError(cause, `${first}, or add --force to commit without a receipt.`, 1);
   };
@@ -71,7 +70,8 @@ export async function requireReviewed(repository: Repository, lane: Lane, { head
 
 /** The review is used up by the commit. */
 export async function settleReview(repository: Repository, lane: Lane, commit: string): Promise<Coverage> {
-  const session = sessionOf(readReview(repository, lane));
+  const review = readReview(repository, lane);
+  const session = review && findSession(review.session);
   fs.rmSync(claimPath(repository.root, lane.key, FILE), { force: true });
   if (session?.ruling?.decision !== "approve" || session.ruling.by !== "runner") return "none";
   if ((await changeOf(repository, `${commit}^`, commit)) !== (await checkedChange(repository, session))) return "none";
@@ -81,10 +81,6 @@ export async function settleReview(repository: Repository, lane: Lane, commit: s
 function readReview({ root }: Repository, lane: Lane): Review | undefined {
   const review = parseJson(readClaimFile(root, lane.key, FILE) ?? "") as Review | undefined;
   return review?.version === 1 ? review : undefined;
-}
-
-function sessionOf(review: Review | undefined): Session | undefined {
-  return review && fs.existsSync(recordFile(review.session)) ? readSession(review.session) : undefined;
 }
 
 async function checkedChange(repository: Repository, session: Session | undefined): Promise<string | undefined> {

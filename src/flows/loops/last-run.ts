@@ -1,16 +1,7 @@
 // What a loop's last session means for its next run.
-import fs from "node:fs";
-import type { Memory } from "../../org/loops/memory.ts";
-import { recordFile } from "../../session/paths.ts";
-import { readSession } from "../../session/record.ts";
 import { awaitsLanding, isDiscarded, type Session } from "../../session/session.ts";
 
-/** Undefined also once `csa session clean` has removed it. */
-export function lastSession({ session }: Memory): Session | undefined {
-  return session && fs.existsSync(recordFile(session)) ? readSession(session) : undefined;
-}
-
-export function wasCutShort({ ruling }: Session): boolean {
+export function wasInterrupted({ ruling }: Session): boolean {
   return ruling?.reasons[0]?.code === "interrupted";
 }
 

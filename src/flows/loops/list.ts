@@ -2,9 +2,10 @@
 import { readConfig } from "../../contracts/read-config.ts";
 import { type Loop, schedules, selectLoops } from "../../org/loops/loop.ts";
 import { loopFolder, recall } from "../../org/loops/memory.ts";
+import { findSession } from "../../session/record.ts";
 import { viewSession } from "../../session/view.ts";
 import { openRepository } from "../../workspace/repository.ts";
-import { holdOf, lastSession } from "./last-run.ts";
+import { holdOf } from "./last-run.ts";
 import { requireSound } from "./setting.ts";
 
 type Listed = Loop & Record<"last" | "failure" | "session" | "next", string | null>;
@@ -17,7 +18,7 @@ export async function listLoops(cwd: string): Promise<Listed[]> {
   const now = new Date();
   return loops.map((loop) => {
     const memory = recall(loopFolder(repository.root, loop.name)) ?? {};
-    const session = lastSession(memory);
+    const session = memory.session ? findSession(memory.session) : undefined;
     const ran = session && (holdOf(session) ?? viewSession(session).decision ?? "running");
     const last = memory.failure ? "failed" : memory.skipped ? "skipped" : (ran ?? null);
     const next = schedules().dueAt(loop, new Date(memory.at ?? now), now);

@@ -5,11 +5,12 @@ import { type Loop, loopProblems, packetFile, schedules } from "../../org/loops/
 import { loopFolder, type Memory, recall, remember } from "../../org/loops/memory.ts";
 import { askWhen } from "../../org/loops/when.ts";
 import { nextCommand } from "../../session/next.ts";
+import { findSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { tryLock } from "../../system/lock.ts";
 import { createState } from "../../system/state.ts";
-import { holdOf, lastSession, wasCutShort } from "./last-run.ts";
+import { holdOf, wasInterrupted } from "./last-run.ts";
 import type { Setting } from "./setting.ts";
 
 export interface Tick {
@@ -54,7 +55,7 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
   const now = new Date();
   const at = now.toISOString();
   await client.recoverAbandoned();
-  const known = lastSession(memory);
+  const known = memory.session ? findSession(memory.session) : undefined;
   const last = known && known.state !== "done" ? await client.waitFor(known.id, { seconds: 0 }) : known;
   if (last && last.state !== "done") return { outcome: "busy", message: "Its last run goes on." };
 
@@ -63,7 +64,7 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
   const since = unseen ? at : memory.at;
   const next = since === undefined || setting.mode === "now" ? now : schedules().dueAt(loop, new Date(since), now);
   const due = next !== null && next <= now;
-  const resumes = last && !memory.resumed && wasCutShort(last) ? last : undefined;
+  const resumes = last && !memory.resumed && wasInterrupted(last) ? last : undefined;
   if (!due && !resumes) return { outcome: "not_due", message: "", next };
   const hold = last && !resumes && holdOf(last);
   if (hold) {

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { requireKnown } from "../../agents/tools.ts";
 import type { RegistryCheck } from "../../contracts/org-request.ts";
+import { group } from "../../org/group.ts";
 import { loopProblems, selectLoops } from "../../org/loops/loop.ts";
 import { registryProblems } from "../../org/problems.ts";
 import { findRole, folded, listRoles, type Role } from "../../org/registry.ts";
@@ -94,19 +95,11 @@ function isRoleFolder(folder: string): boolean {
 
 function straySignals({ office, config: { roles } }: Desk): string[] {
   const pending = recipients(office).flatMap((name) => signalsOf(office, name, ["unread", "read"]));
-  const strays = new Map<string, string[]>();
-  for (const { id, to, from } of pending) {
-    const ends = [
-      ...(Object.hasOwn(roles, to) ? [] : [`to "${to}"`]),
-      ...(from && !findRole(roles, from) ? [`from "${from}"`] : []),
-    ];
-    for (const end of ends)
-      strays
-        .set(end, strays.get(end) ?? [])
-        .get(end)
-        ?.push(id);
-  }
-  return [...strays].map(
+  const strays = pending.flatMap(({ id, to, from }) => [
+    ...(Object.hasOwn(roles, to) ? [] : [[`to "${to}"`, id] as const]),
+    ...(from && !findRole(roles, from) ? [[`from "${from}"`, id] as const] : []),
+  ]);
+  return group(strays).map(
     ([end, ids]) =>
       `Signals ${end}, which is no role's name, are pending: ${some(ids)}. Use \`csa signal show\`, then \`csa signal ack\`.`,
   );

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { outOfScope } from "../../evidence/scope.ts";
+import { group } from "../../org/group.ts";
 import { listRoles, type Role, reportsOf, scopeOf } from "../../org/registry.ts";
 import { isWithin } from "../../system/files.ts";
 import { entries, git } from "../../system/git.ts";
@@ -25,17 +26,11 @@ async function overlaps({ repository }: Desk, all: Role[]): Promise<string[]> {
   const foreign = owners.map(
     ({ owns = [], forbidden }) => new Set(outOfScope(candidates, [{ allow: owns, forbid: forbidden, prose: [] }])),
   );
-  const shared = new Map<string, string[]>();
-  for (const file of candidates) {
+  const shared = candidates.flatMap((file) => {
     const names = owners.filter((_, index) => !foreign[index]?.has(file)).map(({ name }) => name);
-    const key = names.join(" and ");
-    if (names.length > 1)
-      shared
-        .set(key, shared.get(key) ?? [])
-        .get(key)
-        ?.push(file);
-  }
-  return [...shared].map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
+    return names.length > 1 ? [[names.join(" and "), file] as const] : [];
+  });
+  return group(shared).map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
 }
 
 function reachNotes({ config: { roles } }: Desk, role: Role): string[] {

@@ -5,6 +5,7 @@ import { foldersOf } from "../../contracts/paths.ts";
 import { hasCode } from "../../system/errors.ts";
 import { list, lstat, remove, untrustedText, writeWhole } from "../../system/files.ts";
 import { oneLine, some } from "../../system/text.ts";
+import { group } from "../group.ts";
 import { keyOf } from "./keys.ts";
 import { describeOwner, formatOwner, type Owner, parseOwner } from "./owner.ts";
 
@@ -109,13 +110,7 @@ export function obstacles(root: string, subjects: readonly string[], lane?: stri
 
 /** One sentence for each holder. */
 export function describeObstacles(found: readonly Obstacle[]): string {
-  const holders = new Map<string, string[]>();
-  for (const { subject, claim } of found) {
-    const holder = describeOwner(claim.owner);
-    if (!holders.has(holder)) holders.set(holder, []);
-    holders.get(holder)?.push(oneLine(subject));
-  }
-  return [...holders]
+  return group(found.map(({ subject, claim }) => [describeOwner(claim.owner), oneLine(subject)]))
     .map(([holder, held]) => `${some(held)} ${held.length > 1 ? "are" : "is"} claimed by ${holder}.`)
     .join(" ");
 }
