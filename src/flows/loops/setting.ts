@@ -7,7 +7,7 @@ import { UserError } from "../../system/errors.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
 /** Loops run in the caller's process, and reach their sessions as any client does. */
-export interface Client {
+interface Client {
   ask<R extends Request>(request: R): Promise<Answer<R>>;
   waitFor(id: string, waiting?: { seconds?: number; signal?: AbortSignal }): Promise<Session>;
   recoverAbandoned(): Promise<void>;
