@@ -27,9 +27,7 @@ runs:
     - name: Build csa
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: |
-        npm ci --include=dev --ignore-scripts --no-audit --no-fund
-        node scripts/bundle.js
+      run: npm run prepare --no-audit --no-fund
 
     # Values reach the scripts as variables, never as part of their text.
     - name: Fetch the commits and the receipts

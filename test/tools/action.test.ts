@@ -84,6 +84,11 @@ async function withHub(project) {
 
 const ended = (exitCode, summary) => ({ exitCode, summary: expect.stringMatching(summary) });
 
+test("the build installs none of Temporal's packages, and leaves the lockfile as it is", () => {
+  expect(fs.readdirSync(path.join(action_path, "node_modules"))).not.toContain("@temporalio");
+  expect(fs.readFileSync(path.join(action_path, "package-lock.json"), "utf8")).toBe(read("package-lock.json"));
+});
+
 test("actionlint accepts the workflow, the action and each of its steps", async ({ project }) => {
   const p = await project();
   const lint = async (workflow) => {
