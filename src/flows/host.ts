@@ -7,9 +7,11 @@ import { sessionPath } from "../session/paths.ts";
 import { readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import type { Turn } from "../session/turn.ts";
+import { isAlive } from "../system/identity.ts";
 import { until } from "../system/until.ts";
 import type { Caller } from "../workspace/caller.ts";
 import { allCriteria, reviewAsked } from "./criteria.ts";
+import { recover } from "./recover.ts";
 
 export type Dispatch = (request: DispatchRequest, host?: Host) => Promise<Admitted | Preview>;
 
@@ -49,11 +51,16 @@ export class Host {
     return this.finished(answer.session);
   }
 
-  /** A session that was joined may belong to another supervisor. */
+  /** A session that was joined may belong to another supervisor, which may die. */
   async finished(id: string): Promise<Session> {
     await this.#running.get(id);
-    const done = (session: Session): Session | undefined => (session.state === "done" ? session : undefined);
-    return done(readSession(id)) ?? until(sessionPath(id), () => done(readSession(id)), this.signal);
+    const look = async (): Promise<Session | undefined> => {
+      const session = readSession(id);
+      if (session.state === "done") return session;
+      if (!isAlive(session.supervisor)) await recover(id);
+      return undefined;
+    };
+    return (await look()) ?? until(sessionPath(id), look, this.signal);
   }
 
   /** Runs a child's turn, and takes over what it spent and what it leaves to be judged. */

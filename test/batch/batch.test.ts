@@ -178,6 +178,30 @@ test("--scope bounds every task, and --done-when is for the whole", async ({ pro
   expect(p.started()).toBe(3);
 });
 
+test("the batch's own DONE WHEN is checked again on a checkout that has moved on", async ({ project }) => {
+  const p = await project({ author: OBEDIENT });
+  const whole = "`test -e lib/a -a ! -e poison` passes";
+  const { session: id } = await p.json("batch", writeBatch(p, [task("a")]), "--done-when", whole);
+  await p.sh("touch poison && git add poison && git commit -qm poison");
+  expect(await p.json("land", id)).toMatchObject({ outcome: "escalate check_failed", landed: false });
+  await p.sh("git mv poison cure && git commit -qm cure");
+  expect(await p.json("land", id)).toMatchObject({ outcome: "approve", landed: true });
+});
+
+test("a rerun waits for a task's follow-up, but not for one whose supervisor has died", async ({ project }) => {
+  const p = await project({ author: OBEDIENT });
+  const file = writeBatch(p, [task("a", "case $CSA_ATTEMPT in 1) ask Which?;; 2) hold;; *) echo a > lib/a;; esac")]);
+  const { tasks } = await p.json("batch", file);
+  await p.csa("run", "--session", tasks[0].session, "That one", "--detach");
+  await p.untilHeld();
+  const { pid } = await p.json("session", "result", tasks[0].session);
+  const { stdout: id } = await p.csa("batch", file, "--detach");
+  process.kill(pid, "SIGKILL");
+  // Any command would find the dead supervisor, so none is run until the batch has.
+  await p.until(() => p.started() === 3);
+  expect((await p.json("session", "wait", id)).outcome).toBe("approve");
+});
+
 test("the brief passes on what its tasks' briefs warn of", async ({ project }) => {
   const p = await project({ author: OBEDIENT, reviewer: "pass" });
   const guts = task("guts", "echo true > verify.sh", { done_when: ["`sh verify.sh` passes"] });

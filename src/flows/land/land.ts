@@ -14,7 +14,7 @@ import { withView } from "../../workspace/move.ts";
 import { applyPlan } from "./apply.ts";
 import { type Plan, planLanding } from "./plan.ts";
 import { markTasksLanded, seriesOf, whyStale } from "./series.ts";
-import { stackerAt } from "./stacker.ts";
+import { ownLayer, stackerAt } from "./stacker.ts";
 
 /** The caller may commit while a merged tree is being checked, which calls for another check. */
 const MOST_ROUNDS = 6;
@@ -95,7 +95,10 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
         };
       if (stacked.layer) layers.push(stacked.layer);
     }
-    return layers;
+    if (!session.batch || !session.evidence?.checks.length) return layers;
+    // The batch's own DONE WHEN is about all its tasks together.
+    const whole = await stacker.check(ownLayer(session), { onto: queue.tip, merged: queue.tip }, site.signal);
+    return "reasons" in whole ? whole : layers;
   } finally {
     over.abort();
     await all;
