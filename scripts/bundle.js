@@ -8,7 +8,7 @@ process.chdir(path.join(import.meta.dirname, ".."));
 
 const { outputFiles, metafile } = await build({
   entryPoints: {
-    cli: "src/cli/main.ts",
+    cli: "src/cli/start.ts",
     supervisor: "src/supervisor.ts",
     acp: "src/agents/acp/dialogue.ts",
     lanes: "src/cli/lanes/main.ts",

@@ -4,33 +4,29 @@
 import { text } from "node:stream/consumers";
 import { type Answer, type Request, requestSchema } from "./contracts/request.ts";
 import { requireOptions } from "./contracts/validate.ts";
-import { clean } from "./flows/clean.ts";
 import { dispatch } from "./flows/dispatch.ts";
 import { kill } from "./flows/kill.ts";
-import { answerOrg } from "./flows/org/answer.ts";
-import { recover } from "./flows/recover.ts";
 import { reply } from "./flows/reply.ts";
-import { decideAsManager, land } from "./flows/settle.ts";
 import { milestones, shutdown } from "./flows/supervise.ts";
 import { parseJson } from "./system/json.ts";
 import { createState } from "./system/state.ts";
 
-function answer(data: unknown): Answer<Request> | Promise<Answer<Request>> {
+async function answer(data: unknown): Promise<Answer<Request>> {
   const request = requireOptions(requestSchema, data);
   createState();
   switch (request.kind) {
     case "decide":
-      return decideAsManager(request);
+      return (await import("./flows/settle.ts")).decideAsManager(request);
     case "land":
-      return land(request.session);
+      return (await import("./flows/settle.ts")).land(request.session);
     case "kill":
       return kill(request.session);
     case "clean":
-      return clean(request.days);
+      return (await import("./flows/clean.ts")).clean(request.days);
     case "recover":
-      return recover(request.session);
+      return (await import("./flows/recover.ts")).recover(request.session);
     case "org":
-      return answerOrg(request);
+      return (await import("./flows/org/answer.ts")).answerOrg(request);
     case "idle":
       return null;
     default:

@@ -1,4 +1,4 @@
-// The entry point of `csa`. It parses, asks a supervisor, and prints; it loads nothing that does the work.
+// The command line. It parses, asks a supervisor, and prints; it loads nothing that does the work.
 
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
@@ -29,7 +29,7 @@ Exit codes:
   0 approve, or success   1 reject, or refused   2 nothing was started
   3 escalate              4 still running`;
 
-async function main(): Promise<void> {
+export async function main(): Promise<void> {
   // A reader that has gone away, such as `head`, changes nothing about the outcome.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const program = new Command("csa")
@@ -91,5 +91,3 @@ function report(error: unknown): number {
   );
   return known?.exitCode ?? 2;
 }
-
-void main();

@@ -5,7 +5,7 @@ import type { Answer, Reply, Request } from "../contracts/request.ts";
 import { CHANNEL_VARIABLE, sendRequest } from "../session/channel.ts";
 import { UserError } from "../system/errors.ts";
 import { parseJson } from "../system/json.ts";
-import { packagePath } from "../system/state.ts";
+import { SUPERVISOR, takeSupervisor } from "./spare.ts";
 
 /** The folder through which this process reaches its supervisor, if an agent of csa started it. */
 export function agentChannel(): string | undefined {
@@ -51,13 +51,12 @@ function askNewSupervisor(request: Request, disown: boolean): Promise<Reply> {
 }
 
 function startSupervisor(disown: boolean): { supervisor: ChildProcessWithoutNullStreams; input: Writable } {
-  const [script, options] = [packagePath("dist/launch-supervisor.cjs"), { detached: true, cwd: "/" }];
   if (!disown) {
-    const supervisor = spawn(process.execPath, [script], options);
+    const supervisor = takeSupervisor();
     return { supervisor, input: supervisor.stdin };
   }
   // Node closes a child's stdin when the child exits, as this shell does at once.
-  const args = ["-c", '"$0" "$1" <&3 3<&- &', process.execPath, script];
-  const shell = spawn("/bin/sh", args, { ...options, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  const args = ["-c", '"$0" "$1" <&3 3<&- &', ...SUPERVISOR];
+  const shell = spawn("/bin/sh", args, { detached: true, cwd: "/", stdio: ["pipe", "pipe", "pipe", "pipe"] });
   return { supervisor: shell, input: shell.stdio[3] as Writable };
 }

@@ -6,7 +6,7 @@ import type { Tip } from "../contracts/evidence.ts";
 export const PROTOCOL = 1;
 
 /** The commit of a parcel. */
-export type ParcelId = string;
+type ParcelId = string;
 
 export interface Job {
   batch: string;

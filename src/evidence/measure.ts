@@ -43,17 +43,30 @@ export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
   const strayed = strays(work);
   const stop = strayed.length > 0 && !subject.thorough;
-  const [measured, links] = await Promise.all([
+  const [measured, kinds] = await Promise.all([
     stop ? ({ work, hooks: "skipped", checks: [] } satisfies Measured) : runHooksAndChecks(site, subject, checks),
-    work.change.files.length > 0 ? readLinks(site.repository, work.commit) : new Map(),
+    sortFiles(site, task, work, checks),
   ]);
-  const { files } = measured.work.change;
+  const reformatted = measured.work.tree !== work.tree;
   return {
     ...measured,
-    outOfScope: measured.work.tree === work.tree ? strayed : strays(measured.work),
+    ...(reformatted ? await sortFiles(site, task, measured.work, checks) : kinds),
+    outOfScope: reformatted ? strays(measured.work) : strayed,
     role: task.role?.name,
     falseClaims: [],
-    sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, task.config.review.sensitive)),
+  };
+}
+
+/** The changed files that call for a reviewer, by why. */
+async function sortFiles(
+  site: Site,
+  { config }: Task,
+  { commit, change: { files } }: Work,
+  checks: Check[],
+): Promise<Pick<Evidence, "sensitive" | "instructionFiles" | "checkFiles" | "outwardLinks">> {
+  const links = files.length > 0 ? await readLinks(site.repository, commit) : new Map();
+  return {
+    sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, config.review.sensitive)),
     instructionFiles: pickByAnyName(files, links, (paths) => paths.filter(isInstructionFile)),
     checkFiles: pickByAnyName(files, links, (paths) => checkFilesAmong(site, paths, checks)),
     outwardLinks: files.filter((file) => leadsOut(links.get(file))),

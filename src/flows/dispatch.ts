@@ -1,35 +1,28 @@
 import type { Admitted, DispatchRequest, Preview } from "../contracts/request.ts";
-import { batch } from "./batch/batch.ts";
-import { check } from "./check/check.ts";
-import { debate } from "./debate/debate.ts";
 import type { Host } from "./host.ts";
 import { readOrder } from "./order.ts";
-import { implement } from "./plan/implement.ts";
-import { plan } from "./plan/plan.ts";
-import { pullRequest } from "./pr/pr.ts";
-import { reviewScope } from "./review/scope.ts";
 import { run } from "./run/run.ts";
 
-/** Starts the session that a request asks for: the manager's, or that of the session which hosts it. */
+/** Starts the session that a request asks for: the manager's, or that of the session which hosts it. Only its own kind is loaded. */
 export async function dispatch(asked: DispatchRequest, host?: Host): Promise<Admitted | Preview> {
   const order = await readOrder(asked, { host, dispatch });
   const { request } = order;
   switch (request.kind) {
     case "run":
-      return (order.named?.kind === "plan" ? plan : run)({ ...order, request });
+      return (order.named?.kind === "plan" ? (await import("./plan/plan.ts")).plan : run)({ ...order, request });
     case "plan":
-      return plan({ ...order, request });
+      return (await import("./plan/plan.ts")).plan({ ...order, request });
     case "implement":
-      return implement({ ...order, request });
+      return (await import("./plan/implement.ts")).implement({ ...order, request });
     case "batch":
-      return batch({ ...order, request });
+      return (await import("./batch/batch.ts")).batch({ ...order, request });
     case "review":
-      return reviewScope({ ...order, request });
+      return (await import("./review/scope.ts")).reviewScope({ ...order, request });
     case "debate":
-      return debate({ ...order, request });
+      return (await import("./debate/debate.ts")).debate({ ...order, request });
     case "check":
-      return check({ ...order, request });
+      return (await import("./check/check.ts")).check({ ...order, request });
     case "pr":
-      return pullRequest({ ...order, request });
+      return (await import("./pr/pr.ts")).pullRequest({ ...order, request });
   }
 }

@@ -14,8 +14,13 @@ const MAX_SUMMARY_BYTES = 2000;
 export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> {
   const { record, site } = turn;
   const { id, attempts, accepted, title, commitMessage } = record.session;
-  const history = await readHistory({ ...site, signal: AbortSignal.timeout(60_000) }, workspace).catch(() => undefined);
-  const { tree, change, unsaved } = await captureWorkspace(site, workspace, history?.forced);
+  const reading = readHistory({ ...site, signal: AbortSignal.timeout(60_000) }, workspace).catch(() => undefined);
+  const captured = await captureWorkspace(site, workspace).finally(() => reading);
+  const history = await reading;
+  // Few agents add a git-ignored file, so the files are captured without waiting to hear of one.
+  const { tree, change, unsaved } = history?.forced.length
+    ? await captureWorkspace(site, workspace, history.forced)
+    : captured;
   const summary = head(printable(accepted?.report.result.summary ?? "").trim(), MAX_SUMMARY_BYTES);
   const message = history?.message ?? commitMessage ?? (summary || title);
   const commit = await commitTree(site.repository, { tree, parent: site.start.base, message });

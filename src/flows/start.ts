@@ -37,7 +37,8 @@ export async function begin(
 
   const { head, branch, tree, foreign } = seen;
   const base = await seen.commit();
-  await keep(repository, id, "base", base);
+  // HEAD has its reflog.
+  if (base !== head) await keep(repository, id, "base", base);
   const start: Start = { head, branch, base, baseTree: tree, origin: origin ?? base, conflicts: [], foreign };
   if (!earlier || !pending) return { start };
 

@@ -3,7 +3,7 @@ import type { Decision, Reason } from "../contracts/decision.ts";
 import type { Layer, Tip } from "../contracts/evidence.ts";
 import type { Start } from "../contracts/task.ts";
 
-export interface TaskState {
+interface TaskState {
   name: string;
   dependsOn: string[];
   /** A digest of what it asks for. A task is the same in a later run only if this is. */

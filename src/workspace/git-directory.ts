@@ -2,7 +2,7 @@
 // afresh for every use, so that nothing an earlier agent or check did to it survives.
 import fs from "node:fs";
 import path from "node:path";
-import { copyIndex, readText, remove, write } from "../system/files.ts";
+import { copyIndex, list, lstat, readText, remove, write } from "../system/files.ts";
 import { isSecretName } from "../system/secrets.ts";
 import { type ConfigEntry, type Repository, setting } from "./repository.ts";
 
@@ -18,6 +18,8 @@ const OWN = [
   ["maintenance.auto", "false"],
 ] as const;
 
+const FOLDERS = ["", "info", "objects", "objects/info", "refs", "refs/heads"];
+
 export interface Clone {
   root: string;
   /** Copied, so that what it holds beyond `head` shows as staged. */
@@ -32,7 +34,7 @@ export interface Clone {
 export function writeGitDirectory(repository: Repository, clone: Clone): void {
   const at = (name: string): string => path.join(clone.root, ".git", name);
   const callers = (name: string): string | undefined => readText(path.join(repository.commonDir, name));
-  remove(at(""));
+  empty(at(""), "");
   fs.mkdirSync(at("refs"), { recursive: true });
   write(at("objects/info/alternates"), `${path.join(repository.commonDir, "objects")}\n`);
   write(at("packed-refs"), repository.refs && `${repository.refs}\n`);
@@ -45,6 +47,16 @@ export function writeGitDirectory(repository: Repository, clone: Clone): void {
     if (text !== undefined) write(at(name), text);
   }
   copyIndex(clone.index, at("index"));
+}
+
+/** Removing a folder costs as much as ten files, so those that are about to be made again are only emptied. */
+function empty(git: string, folder: string): void {
+  const here = path.join(git, folder);
+  const stats = lstat(here);
+  if (stats?.isDirectory() && (stats.mode & 0o700) === 0o700 && FOLDERS.includes(folder))
+    for (const name of list(here)) empty(git, path.join(folder, name));
+  else if (stats?.isDirectory() === false) fs.unlinkSync(here);
+  else remove(here);
 }
 
 /** Whether the entry holds a password or a token. */
