@@ -5,9 +5,10 @@ import { allOffices } from "../org/office.ts";
 import { pruneSignals } from "../org/signals.ts";
 import { forgetRemovedSessions } from "../session/kept.ts";
 import { dropIndex } from "../session/listing.ts";
+import { keepMarks, marksOf } from "../session/marks.ts";
 import { isOpinion } from "../session/opinion.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
-import { readSession, readSessions } from "../session/record.ts";
+import { readEvents, readSession, readSessions } from "../session/record.ts";
 import { isDiscarded, type Session } from "../session/session.ts";
 import { list, remove } from "../system/files.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
@@ -33,7 +34,7 @@ export async function clean(days: number): Promise<Cleaned> {
     const session = readSession(id);
     if (isDiscarded(session) || (parent && discarded.has(parent))) discarded.add(id);
     const spent = old(session) && (discarded.has(id) || !holdsWork(session)) && (await forgetRefs(session));
-    if (spent) remove(sessionPath(id));
+    if (spent) removeSession(session);
     cleaned[spent ? "removed" : "kept"].push(id);
     release();
   }
@@ -44,6 +45,13 @@ export async function clean(days: number): Promise<Cleaned> {
     for (const spare of ["caches", "views"]) remove(statePath(spare));
   }
   return { ...cleaned, workspaces };
+}
+
+/** In this order, which frees room on a full disk first, and never counts a session twice. */
+function removeSession({ id, root, createdAt }: Session): void {
+  const marks = marksOf(readEvents(id));
+  remove(sessionPath(id));
+  keepMarks({ root, createdAt, marks });
 }
 
 function holdsWork(session: Session): boolean {

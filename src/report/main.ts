@@ -1,9 +1,9 @@
 // The bundle that makes reports.
 import path from "node:path";
-import { sessionsIn } from "../client/list.ts";
+import { enclosingRepository, sessionsIn } from "../client/list.ts";
+import { keptMarks, marksOf } from "../session/marks.ts";
 import { readEvents } from "../session/record.ts";
 import { mapStrings } from "../system/json.ts";
-import { attemptsOf } from "./attempts.ts";
 import { readDossier } from "./dossier.ts";
 import { scorecardPage } from "./page/scorecard.tsx";
 import { sessionPage } from "./page/session.tsx";
@@ -16,9 +16,14 @@ export async function reportSession(id: string): Promise<{ html: string }> {
 
 /** Of the repository that holds the folder, or of all. */
 export function reportScorecard(folder: string | undefined): { html: string; scorecard: Score[] } {
-  const sessions = sessionsIn(folder).filter(({ standing }) => standing !== "running" && standing !== "queued");
-  const scorecard = mapStrings(scorecardOf(sessions.map(({ id }) => attemptsOf(readEvents(id)))), withoutSecrets);
+  const own = folder && enclosingRepository(folder);
+  const onRecord = sessionsIn(folder)
+    .filter(({ standing }) => standing !== "running" && standing !== "queued")
+    .map(({ id, root, createdAt }) => ({ root, createdAt, marks: marksOf(readEvents(id)) }));
+  const sessions = [...keptMarks().filter(({ root }) => !own || root === own), ...onRecord];
+  const scorecard = mapStrings(scorecardOf(sessions.map(({ marks }) => marks)), withoutSecrets);
   const projects = [...new Set(sessions.map(({ root }) => root))].map((root) => withoutSecrets(path.basename(root)));
-  const period = [sessions[0], sessions.at(-1)].flatMap((session) => session?.createdAt.slice(0, 10) ?? []);
+  const days = sessions.map(({ createdAt }) => createdAt.slice(0, 10)).sort();
+  const period = [...days.slice(0, 1), ...days.slice(-1)];
   return { html: scorecardPage(scorecard, { projects, period: [...new Set(period)] }), scorecard };
 }

@@ -1,5 +1,5 @@
 // How each tool and model has fared. docs/watching.md defines every figure. Pure.
-import { type Attempt, objections, wasTested } from "./attempts.ts";
+import type { Mark } from "../session/marks.ts";
 
 export interface Score {
   tool: string;
@@ -25,19 +25,17 @@ export interface Score {
 interface Tally {
   tool: string;
   model: string | null;
-  attempts: Attempt[];
+  attempts: Mark[];
   /** The last attempt of each session that it ended. */
-  endings: Attempt[];
+  endings: Mark[];
 }
 
 /** From the attempts of each finished session. The most used comes first. */
-export function scorecardOf(sessions: readonly Attempt[][]): Score[] {
+export function scorecardOf(sessions: readonly Mark[][]): Score[] {
   const tallies = new Map<string, Tally>();
   for (const attempts of sessions) {
     for (const attempt of attempts) {
-      const { tool } = attempt;
-      // A tool that fails early never gets to name its model.
-      const model = attempt.model ?? attempts.find((other) => other.tool === tool && other.model)?.model ?? null;
+      const { tool, model } = attempt;
       const key = JSON.stringify([tool, model]);
       const tally = tallies.get(key) ?? { tool, model, attempts: [], endings: [] };
       tallies.set(key, tally);
@@ -49,14 +47,12 @@ export function scorecardOf(sessions: readonly Attempt[][]): Score[] {
 }
 
 function scoreOf({ tool, model, attempts, endings }: Tally): Score {
-  const ended = (decision: string): number => endings.filter(({ ruling }) => ruling?.decision === decision).length;
-  const claims = attempts.filter(wasTested);
-  const overruled = claims.map(objections).filter((reasons) => reasons.length > 0);
+  const ended = (wanted: string): number => endings.filter(({ decision }) => decision === wanted).length;
+  const claims = attempts.filter(({ objections }) => objections);
+  const overruled = claims.filter(({ objections }) => objections?.length);
   const codes: Record<string, number> = {};
-  for (const reasons of overruled) {
-    for (const code of new Set(reasons.map((reason) => reason.code))) codes[code] = (codes[code] ?? 0) + 1;
-  }
-  const costs = attempts.flatMap(({ usage }) => usage.cost_usd ?? []);
+  for (const code of overruled.flatMap(({ objections = [] }) => objections)) codes[code] = (codes[code] ?? 0) + 1;
+  const costs = attempts.flatMap(({ cost }) => cost ?? []);
   return {
     tool,
     model,
@@ -70,15 +66,10 @@ function scoreOf({ tool, model, attempts, endings }: Tally): Score {
     overruled_rate: ratio(overruled.length, claims.length),
     overruled_by: codes,
     attempts: attempts.length,
-    seconds: sum(attempts.map(secondsOf)),
+    seconds: sum(attempts.map(({ seconds }) => seconds)),
     cost_usd: costs.length > 0 ? sum(costs) : null,
     costed_attempts: costs.length,
   };
-}
-
-/** The record of a supervisor that died does not say when. */
-function secondsOf({ startedAt, endedAt = startedAt }: Attempt): number {
-  return (Date.parse(endedAt) - Date.parse(startedAt)) / 1000;
 }
 
 function ratio(part: number, whole: number): number | null {

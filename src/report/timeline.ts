@@ -1,7 +1,7 @@
 // What ran when. Time in which the session only waited for its manager is left out, or a day's pause would be all there is to see.
 import type { Recorded } from "../session/events.ts";
+import { type Attempt, objections } from "../session/retell.ts";
 import type { Session } from "../session/session.ts";
-import { type Attempt, objections } from "./attempts.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
 

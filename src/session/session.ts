@@ -261,7 +261,8 @@ function effect(session: Session, event: Recorded): Partial<Session> {
 function round({ kind = "run", supervisor, confinement, task, carried }: EventOf<"dispatched">): Round {
   return {
     kind,
-    state: "queued",
+    // A check waits for no agent.
+    state: kind === "check" ? "running" : "queued",
     purpose: "work",
     stage: undefined,
     supervisor,

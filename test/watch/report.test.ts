@@ -88,6 +88,21 @@ test("a report shows no check or review that did not happen", async ({ project }
   expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).not.toContain("Why reviewed");
 });
 
+test("the scorecard is the same after a clean, and a check that runs is not called queued", async ({ project }) => {
+  const p = await project({ author: "if told Idle; then echo x > lib/x; say success; else finish; fi" });
+  await p.run(`${OPEN_TASK}Input: Idle`, "--attempts", "1");
+  await p.run(OPEN_TASK, "--land");
+  const scores = async () => JSON.parse((await p.csa("report", "--json")).stdout).scorecard;
+  const before = await scores();
+  expect(before).toMatchObject([{ sessions: 2, approved: 1, overruled: 1 }]);
+  expect((await p.csa("session", "clean", "--days", "0")).stdout).toContain("Removed 1 session");
+  expect(await scores()).toEqual(before);
+
+  p.write("notes.txt", "one\n");
+  await p.csa("check", "--detach", "--done-when", `\`sleep ${p.forever}\` exits 0`);
+  expect((await p.csa("session", "list")).stdout).toMatch(/ running +Check/);
+});
+
 test("a pull request's report says where it stands", async ({ project }) => {
   const p = await project();
   const url = "https://example.com/pull/7";

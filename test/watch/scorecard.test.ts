@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { attemptsOf } from "../../src/report/attempts.ts";
 import { scorecardOf } from "../../src/report/scorecard.ts";
+import { marksOf } from "../../src/session/marks.ts";
 import { APPROVED, attempt, closed, recordOf, reviewed } from "../support/record.ts";
 
 const check = (more) => ({ checks: [{ text: "t", source: "done_when", passed: false, ...more }] });
-const score = (...sessions) => scorecardOf(sessions.map((events) => attemptsOf(recordOf({}, events))));
+const score = (...sessions) => scorecardOf(sessions.map((events) => marksOf(recordOf({}, events))));
 const RESUMED = { type: "resumed" };
 const FOLLOW_UP = { type: "dispatched" };
 

@@ -1,8 +1,8 @@
 // For each attempt, what the agent said beside what the runner found.
 import type { ComponentChildren, VNode } from "preact";
 import type { Evidence } from "../../contracts/evidence.ts";
+import { type Attempt, objections, wasTested } from "../../session/retell.ts";
 import { count, ends } from "../../system/text.ts";
-import { type Attempt, objections, wasTested } from "../attempts.ts";
 import type { Dossier } from "../dossier.ts";
 import { Badge, Facts, listOf, Reasons, Table } from "./frame.tsx";
 

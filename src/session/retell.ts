@@ -5,7 +5,7 @@ import type { Report } from "../contracts/report.ts";
 import { blocks, describeFinding, type Review } from "../contracts/review.ts";
 import type { Usage } from "../contracts/usage.ts";
 import { faults } from "../decision/failures.ts";
-import type { Recorded } from "../session/events.ts";
+import type { Recorded } from "./events.ts";
 
 export interface Attempt {
   number: number;
