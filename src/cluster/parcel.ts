@@ -1,6 +1,5 @@
 // A parcel is a commit that holds one signed JSON file. Its parents are the code that it speaks of, so both arrive together.
 import { type KeyObject, sign, verify } from "node:crypto";
-import { nanoid } from "nanoid";
 import * as z from "zod";
 import { type Keyring, keyLine } from "../receipt/key.ts";
 import { UserError } from "../system/errors.ts";
@@ -22,30 +21,14 @@ export class Untrusted extends UserError {
   }
 }
 
-export interface Packed {
-  commit: string;
-  folder: Label;
-}
-
-export async function pack(
+/** Gives the parcel's commit, whose subject is the label. */
+export function pack(
   remote: Remote,
   { label, content, code, key }: { label: Label; content: unknown; code: string[]; key: KeyObject },
-): Promise<Packed> {
+): Promise<string> {
   const text = JSON.stringify(content);
   const signature = sign(null, signed(label, text), key).toString("base64");
-  const data = (body: string): string => `data ${Buffer.byteLength(body)}\n${body}`;
-  const stream = [
-    `commit ${remote.refs}/made/${nanoid().replace(/\W/g, "")}`,
-    "mark :1",
-    `committer csa <csa> ${Math.floor(Date.now() / 1000)} +0000`,
-    data(label),
-    ...[...new Set(code)].map((commit) => `merge ${commit}`),
-    `M 100644 inline ${FILE}`,
-    data(JSON.stringify({ signer: keyLine(key), signature, content: text })),
-    "",
-    "get-mark :1\n",
-  ];
-  return { commit: await git(remote.at, ["fast-import", "--quiet"], stream.join("\n")), folder: label };
+  return remote.commit(label, code, { [FILE]: JSON.stringify({ signer: keyLine(key), signature, content: text }) });
 }
 
 /** The content of a parcel that one of these keys signed under this label. A spec names the keys, and so needs none. */

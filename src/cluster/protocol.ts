@@ -54,7 +54,8 @@ export interface News {
 export interface Now {
   tip: Tip;
   budget?: number;
-  /** The task is to wait for the next history. */
+  spent: number;
+  /** No task is to start: the budget is spent, or it has to wait for the next history. */
   postponed: boolean;
 }
 

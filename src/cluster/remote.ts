@@ -1,12 +1,25 @@
-// The git remote through which a batch's code and parcels travel. All its refs lie under one name, and none is ever moved.
+// The git remote through which a batch's code and parcels travel. Every fetch and push takes time for each ref at both
+// ends, so the refs must not grow with the tasks: a sender has one, from which all that it has sent can be reached.
 import path from "node:path";
+import { nanoid } from "nanoid";
 import { digest } from "../system/digest.ts";
+import { ToolError, UserError } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
-import { type Checkout, git } from "../system/git.ts";
+import { type Checkout, git, tryGit } from "../system/git.ts";
+import { oneLine } from "../system/text.ts";
 import { PROTOCOL } from "./protocol.ts";
 
 /** Keeps a command line well within the system's limit. */
 const REFS_AT_ONCE = 500;
+
+/** The last commits that were fetched keep a ref, by which git tells the server what it need not send again. */
+const REMEMBERED = 16;
+
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+const PUSH = ["push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
+
+/** The remote or the server could not be reached, which may pass. */
+export class Outage extends ToolError {}
 
 /** The same however the repository is reached, and with no login in it. */
 export function remoteName(url: string): string {
@@ -27,6 +40,10 @@ export class Remote {
   readonly refs: string;
   readonly #url: string;
   readonly #here = new Map<string, Promise<unknown>>();
+  readonly #sender = digest(nanoid());
+  #sent: string | undefined;
+  #fetched = 0;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(at: Checkout, url: string, batch: string) {
     this.at = at;
@@ -34,46 +51,92 @@ export class Remote {
     this.refs = `refs/csa/${batch}/cluster`;
   }
 
-  /** Each commit becomes a ref under its `folder`, since not every server gives out a commit that is none. */
-  async send(commits: readonly { commit: string; folder: string }[]): Promise<void> {
-    await this.#push(commits.map(({ commit, folder }) => `${commit}:${this.refs}/${folder}/${commit}`));
-    for (const { commit } of commits) this.#here.set(commit, Promise.resolve());
+  /** A commit that no ref names. */
+  commit(subject: string, parents: string[], files: Record<string, string> = {}): Promise<string> {
+    const data = (body: string): string => `data ${Buffer.byteLength(body)}\n${body}`;
+    const stream = [
+      `commit ${this.refs}/made`,
+      "mark :1",
+      `committer csa <csa> ${Math.floor(Date.now() / 1000)} +0000`,
+      data(subject),
+      ...[...new Set(parents)].map((commit) => `merge ${commit}`),
+      ...Object.entries(files).flatMap(([name, text]) => [`M 100644 inline ${name}`, data(text)]),
+      "",
+      "get-mark :1",
+      `reset ${this.refs}/made\n`,
+    ];
+    return git(this.at, ["fast-import", "--quiet"], stream.join("\n"));
+  }
+
+  send(commit: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const all = this.#sent ? await this.commit("sent", [this.#sent, commit]) : commit;
+      await this.#reach(PUSH, [`+${all}:${this.refs}/from/${this.#sender}`]);
+      this.#sent = all;
+      this.#here.set(commit, Promise.resolve());
+    });
   }
 
   async fetch(commits: readonly (string | undefined)[]): Promise<void> {
     const wanted = [...new Set(commits)].filter((commit) => commit !== undefined);
-    const odd = wanted.find((commit) => !isCommitId(commit));
-    if (odd !== undefined) throw new Error("A commit was named by something other than its id.");
-    for (const some of inChunks(wanted.filter((commit) => !this.#here.has(commit)))) {
-      const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-      const fetching = git(this.at, [
-        "fetch",
-        ...flags,
-        "--",
-        this.#url,
-        ...some.map((id) => `${id}:${this.refs}/got/${id}`),
-      ]);
-      for (const commit of some) this.#here.set(commit, fetching);
-      await fetching.catch((error) => {
-        for (const commit of some) this.#here.delete(commit);
-        throw error;
-      });
-    }
+    if (!wanted.every(isCommitId)) throw new Error("A commit was named by something other than its id.");
+    const missing = wanted.filter((commit) => !this.#here.has(commit));
+    const fetching = this.#fetchById(missing).catch((error) => {
+      for (const commit of missing) this.#here.delete(commit);
+      throw error;
+    });
+    for (const commit of missing) this.#here.set(commit, fetching);
     await Promise.all(wanted.flatMap((commit) => this.#here.get(commit) ?? []));
   }
 
-  async list(folder = ""): Promise<{ commit: string; ref: string }[]> {
-    const listed = await git(this.at, ["ls-remote", "--refs", "--", this.#url, `${path.join(this.refs, folder)}/*`]);
-    return [...listed.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = "", ref = ""]) => ({ commit, ref }));
+  /** Every commit that anyone has sent on top of `base`, by its subject. This fetches them all. */
+  async list(base: string): Promise<(subject: string) => string[]> {
+    await this.#fetchAll();
+    const log = await git(this.at, ["rev-list", "--format=%s", `--glob=${this.refs}/from`, `^${base}`, "--"]);
+    const commits = new Map<string, string[]>();
+    for (const [, commit = "", subject = ""] of log.matchAll(/^commit (\w+)\n(.*)/gm)) {
+      (commits.get(subject) ?? commits.set(subject, []).get(subject))?.push(commit);
+      this.#here.set(commit, Promise.resolve());
+    }
+    return (subject) => commits.get(subject) ?? [];
   }
 
   async clear(): Promise<void> {
-    await this.#push((await this.list()).map(({ ref }) => `:${ref}`));
+    const listed = await this.#reach(["ls-remote", "--refs"], [`${this.refs}/*`]);
+    const deletions = [...listed.matchAll(/\t(.+)$/gm)].map(([, ref]) => `:${ref}`);
+    for (const some of inChunks(deletions)) await this.#reach(PUSH, some);
   }
 
-  async #push(refspecs: string[]): Promise<void> {
-    const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
-    for (const some of inChunks(refspecs)) await git(this.at, ["push", ...flags, "--", this.#url, ...some]);
+  async #fetchById(commits: string[]): Promise<void> {
+    const refspec = (id: string, index: number): string =>
+      index < REMEMBERED ? `+${id}:${this.refs}/got/${this.#fetched++ % REMEMBERED}` : id;
+    try {
+      for (const some of inChunks(commits)) await this.#reach(FETCH, some.map(refspec));
+    } catch (error) {
+      // Before version 2 of git's protocol, a server gives out only what a ref names.
+      if (!/unadvertised object|not our ref/.test(`${error}`)) throw error;
+      await this.#fetchAll();
+    }
+  }
+
+  #fetchAll(): Promise<unknown> {
+    return this.#inTurn(() => this.#reach(FETCH, [`+${this.refs}/from/*:${this.refs}/from/*`]));
+  }
+
+  /** For what moves a ref. */
+  #inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const next = this.#last.then(action, action);
+    this.#last = next;
+    return next;
+  }
+
+  async #reach(command: string[], refs: string[]): Promise<string> {
+    const { exitCode, stdout, stderr } = await tryGit(this.at, [...command, "--", this.#url, ...refs]);
+    if (exitCode === 0) return stdout;
+    const told = oneLine(stderr.replaceAll(this.#url, remoteName(this.#url)));
+    if (/\[remote rejected\].*(declined|deny|denied)/.test(stderr))
+      throw new UserError(`The remote refused a push: ${told}`, "Have it accept this under refs/csa/.");
+    throw new Outage(`git ${command[0]} failed: ${told}`);
   }
 }
 

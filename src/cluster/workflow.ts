@@ -5,6 +5,7 @@ import {
   CancellationScope,
   continueAsNew,
   defineQuery,
+  defineSignal,
   isCancellation,
   scheduleActivity,
   setHandler,
@@ -30,9 +31,16 @@ export async function batch(run: Run): Promise<News> {
   const scope = new CancellationScope({ cancellable: true, timeout: Math.max(1, run.deadline - Date.now()) });
   let full = false;
   const isFull = (): boolean => (full ||= workflowInfo().historyLength > run.mostEvents);
-  const left = (): number | undefined => run.budget && run.budget - run.spent;
+  const isSpent = (): boolean => run.spent >= (run.budget ?? Number.POSITIVE_INFINITY);
+  const spend = tally(run);
+  setHandler(defineSignal<[number, number]>("spent"), spend);
   setHandler(defineQuery<News, [number]>("news"), (from) => newsOf(run, run.ended.slice(from, from + MOST_NEWS)));
-  setHandler(defineQuery<Now>("now"), () => ({ tip: run.tip, budget: left(), postponed: full }));
+  setHandler(defineQuery<Now>("now"), () => ({
+    tip: run.tip,
+    budget: run.budget,
+    spent: run.spent,
+    postponed: full || isSpent(),
+  }));
 
   const course = {
     graph: run.tasks.map(({ after }, index) => ({ name: `${index}`, dependsOn: after.map(String) })),
@@ -41,17 +49,24 @@ export async function batch(run: Run): Promise<News> {
     attempts: run.attempts,
     most: { tasks: MOST_TASKS, checks: run.width },
   };
-  const spend = (cost: number): void => {
-    run.spent += cost;
-    if ((left() ?? 1) <= 0) scope.cancel();
-  };
+  const stopped = (): boolean => scope.consideredCancelled || isSpent();
   try {
-    await scope.run(() => drive(course, fleet(run, { isFull, spend, stopped: () => scope.consideredCancelled })));
+    await scope.run(() => drive(course, fleet(run, { isFull, spend, stopped })));
   } catch (error) {
     if (!(error instanceof Postponed || isCancellation(error))) throw error;
   }
   if (full && !scope.consideredCancelled) await continueAsNew<typeof batch>(run);
   return newsOf(run, run.ended);
+}
+
+/** A worker tells what a task has cost so far, as often as it likes. `undefined` begins another round of work on it. */
+function tally(run: Run): Limits["spend"] {
+  const counted = new Map<number, number>();
+  return (task, cost) => {
+    const before = counted.get(task) ?? 0;
+    run.spent += Math.max(0, (cost ?? 0) - before);
+    counted.set(task, cost === undefined ? 0 : Math.max(cost, before));
+  };
 }
 
 function newsOf({ tasks, spent }: Run, ended: number[]): News {
@@ -62,7 +77,7 @@ interface Limits {
   /** Whether the history is so long that a new one has to be started. */
   isFull: () => boolean;
   stopped: () => boolean;
-  spend: (cost: number) => void;
+  spend: (task: number, cost?: number) => void;
 }
 
 function fleet(run: Run, { isFull, stopped, spend }: Limits): Crew<Change, Tip & { stacked: string }> {
@@ -101,6 +116,7 @@ function fleet(run: Run, { isFull, stopped, spend }: Limits): Crew<Change, Tip &
           const { account } = taskOf(other);
           return account ? [{ task: other, account }] : [];
         });
+        spend(Number(name));
         const assignment = { task: Number(name), attempts, after, account: task.account, refusal: task.refusal };
         const { decision, account, change, refusal, cost, ...worked } = await call("work", [job, assignment], {
           about: Number(name),
@@ -110,7 +126,7 @@ function fleet(run: Run, { isFull, stopped, spend }: Limits): Crew<Change, Tip &
         });
         if (!decision) return { decision: null, attempts: 0 };
         Object.assign(task, { account: account ?? task.account, change, refusal });
-        spend(cost);
+        spend(Number(name), cost);
         used = worked.attempts;
         if (decision !== "approve") return { decision, attempts: used };
       }

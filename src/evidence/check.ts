@@ -106,7 +106,7 @@ async function runCheck(
 ): Promise<Outcome> {
   const here = (text: string): string => redirect(text, site.repository.root, workspace.root);
   if (check.kind === "file")
-    return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables) };
+    return { failure: checkFile(workspace.root, { ...check, path: here(check.path) }, variables, site.start.foreign) };
   // Any other check gets an empty session directory, so that the change cannot lean on a file that will not land.
   const env =
     variables && isAboutSession(check, site.repository.root)
@@ -137,12 +137,20 @@ export function checkReport({ statuses, tables = [] }: ReportCriterion, accepted
   return missing.length > 0 ? { failure: `does not hold: the report has no ${missing.join(", ")}.` } : {};
 }
 
-function checkFile(root: string, check: FileCriterion, variables: Variables | undefined): string | undefined {
+function checkFile(
+  root: string,
+  check: FileCriterion,
+  variables: Variables | undefined,
+  foreign?: boolean,
+): string | undefined {
   const known: Record<string, string | undefined> = { ...variables, CSA_PROJECT_ROOT: root };
   const expanded = check.path.replace(/\$\{?(CSA_\w+)\}?/g, (written, name: string) => known[name] ?? written);
   const file = path.resolve(root, expandHome(expanded));
-  if (check.expect === "absent") return lstat(file) && "does not hold: it exists.";
   const target = realPath(file);
+  // No sandbox hides anything from this process, so another machine's check must not choose what it reads.
+  if (foreign && ![root, known.CSA_SESSION_DIR ?? root].some((folder) => isWithin(realPath(folder), target)))
+    return "does not hold: a worker reads no file outside the repository and the session's folder.";
+  if (check.expect === "absent") return lstat(file) && "does not hold: it exists.";
   if (isWithin(root, file) && !isWithin(root, target))
     return "does not hold: it is a link that leads out of the repository.";
   if (!lstat(target) || lstat(target)?.isSymbolicLink()) return "does not hold: there is no such file.";

@@ -106,7 +106,12 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
     for (const note of notes) record.append({ type: "noted", note });
 
     const body = (turn: Turn): Promise<Decided> => admission.body(turn).finally(same);
-    const setting = { repository, sandbox, signal: host?.signal ?? shutdown.signal, budget: host?.turn.budget };
+    const setting = {
+      repository,
+      sandbox,
+      signal: host?.signal ?? shutdown.signal,
+      budget: host?.turn.budget ?? order.budget,
+    };
     const finished = takeTurn(record, setting, host ? (turn) => host.attend(turn, body) : body);
     const supervised = supervise(finished, locks);
     host?.track(id, supervised);

@@ -7,6 +7,7 @@ import type { Packet } from "../contracts/packet/types.ts";
 import { readConfig } from "../contracts/read-config.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { TaskRole } from "../contracts/task.ts";
+import type { Budget } from "../session/budget.ts";
 import { recordFile } from "../session/paths.ts";
 import { hasNoWork } from "../session/pull-request.ts";
 import { readSession } from "../session/record.ts";
@@ -32,6 +33,8 @@ export interface Order<Request extends DispatchRequest = DispatchRequest> {
   named?: Session;
   host?: Host;
   asker?: Asker;
+  /** What it spends from besides its own, where there is no host to have one. */
+  budget?: Budget;
   role?: TaskRole;
   /** The planner's, for the tasks of its plan that name none. */
   tools?: Choice[];

@@ -35,6 +35,8 @@ export interface Cluster {
   workflowId: string;
   /** The git remote's. */
   url: string;
+  /** A digest of its tasks, and of what they are held to. */
+  terms?: string;
 }
 
 export type BatchEvent =

@@ -6,7 +6,7 @@ import { parseJson } from "../system/json.ts";
 import { statePath } from "../system/state.ts";
 import { oneLine, some } from "../system/text.ts";
 import { type Event, type EventOf, RECORD_VERSION, type Recorded } from "./events.ts";
-import { recordFile } from "./paths.ts";
+import { recordFile, SESSION_LOCK } from "./paths.ts";
 import { applyEvent, type Session, startSession } from "./session.ts";
 
 /** The events in these lines. A crash or a full disk can leave part of a line, which stands for an event that never happened. */
@@ -94,9 +94,29 @@ export function resolveId(prefix: string): string {
   const wanted = prefix.trim().toLowerCase();
   const matches = wanted ? sessionIds(wanted) : [];
   if (matches.length === 1 && matches[0]) return matches[0];
+  const away = awayTask(prefix);
+  if (away) {
+    const fix = `Wait for it with \`csa session wait ${away.id}\`, or stop the whole batch with \`csa session kill ${away.batch}\`.`;
+    throw new UserError(away.told, fix);
+  }
   throw matches.length === 0
     ? new UserError(`There is no session "${oneLine(prefix)}".`, "`csa session list` shows them.")
     : new UserError(`"${wanted}" fits several sessions: ${some(matches)}.`, "Give more of the id.");
+}
+
+/** A task of a running batch that a cluster's worker has, and whose session is therefore not on this machine yet. */
+export function awayTask(prefix: string): { id: string; batch: string; told: string } | undefined {
+  const wanted = prefix.trim().toLowerCase();
+  if (!wanted || sessionIds(wanted).length > 0) return undefined;
+  const read = followSessions();
+  for (const lock of list(statePath("locks")).filter((name) => name.startsWith(SESSION_LOCK))) {
+    const batch = lock.slice(SESSION_LOCK.length);
+    const task = read(batch)?.batch?.tasks.find(({ session, decision }) => !decision && session?.startsWith(wanted));
+    if (!task?.session) continue;
+    const told = `The task "${oneLine(task.name)}" of batch ${batch} is on a worker. Its session arrives when it ends.`;
+    return { id: task.session, batch, told };
+  }
+  return undefined;
 }
 
 function sessionIds(prefix = ""): string[] {

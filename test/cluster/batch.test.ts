@@ -14,9 +14,15 @@ test("a diamond runs on three workers with the caller's hooks, lands, verifies, 
 }) => {
   const p = await project({
     author: "exit 9",
-    hooks: { "commit-msg": 'echo "\nHooked: yes" >> "$1"', "pre-push": "exit 1" },
+    hooks: {
+      "commit-msg": 'find "$0.d" -type f -exec {} "$1" ";"; true',
+      "commit-msg.d/mark": 'echo "\nHooked: yes" >> "$1"',
+      "pre-push": "exit 1",
+    },
   });
   const fleet = await createFleet(server, p, { run: { gate: ["echo GATE-OUTPUT; test -e verify.sh"] } });
+  // As with a server that gives out only what a ref names.
+  p.write("../two/.gitconfig", "[protocol]\nversion = 0\n");
   await fleet.start();
   p.write("private.txt", "UNCOMMITTED");
   p.env.DEPLOY_TOKEN = "a-secret-of-the-caller";
@@ -42,6 +48,8 @@ test("a diamond runs on three workers with the caller's hooks, lands, verifies, 
   expect(p.read(first.artifacts[0])).toBe("notes\n");
   expect(p.read((await p.csa("report", batch.session)).stdout)).toContain(first.session);
 
+  // One ref for each sender, however many tasks there are.
+  expect((await p.sh("git ls-remote origin")).split("\n").length).toBeLessThanOrEqual(4);
   const pushed = await p.sh(`git -C '${fleet.remote}' cat-file --batch-all-objects --batch`);
   expect(pushed).toContain("FILE-CONTENT");
   for (const kept of ["UNCOMMITTED", "a-secret-of-the-caller", p.root]) expect(pushed).not.toContain(kept);
@@ -103,11 +111,17 @@ test("a kill ends the workers' agents, and their work comes back for the next ru
     async () => p.sleepers().length > 0 && (await p.csa("session", "logs", id)).stdout.includes("a is on "),
   );
   expect((await p.csa("watch")).stdout).toContain("1 running");
+  const [{ session: away }] = (await p.json("session", "result", id)).tasks;
+  const told = expect.stringContaining("is on a worker");
+  expect(await p.csa("session", "result", away)).toMatchObject({ exitCode: 4, stderr: told });
+  expect(await p.csa("session", "kill", away)).toMatchObject({ exitCode: 2, stderr: told });
+  const waiting = p.json("session", "wait", away);
 
   await p.csa("session", "kill", id);
   const killed = await p.json("session", "result", id);
   expect(killed.outcome).toBe("escalate cancelled");
   expect(p.sleepers()).toEqual([]);
+  expect(await waiting).toMatchObject({ session: away, outcome: "escalate cancelled" });
   expect((await p.json("session", "result", killed.tasks[0].session)).changes.files).toEqual(["lib/half"]);
   expect((await p.json("batch", file, "--cluster", "--land")).outcome).toBe("approve");
   expect(p.read("lib/a")).toBe("a\n");
@@ -199,6 +213,8 @@ test("no server, no remote, and no worker for this remote are each said before a
   expect(await refusal(nowhere, "worker", "--remote", fleet.remote)).toContain("No Temporal server");
   expect(await refusal({ TEMPORAL_NAMESPACE: "other" }, "batch", file, "--cluster")).toContain('"other"');
   expect(await refusal({}, "worker", "--remote", `${p.top}/none`)).toContain("cannot be reached");
+  const readOnly = p.write("../read-only", `[url "${p.top}/none"]\npushInsteadOf = ${fleet.remote}\n`);
+  expect(await refusal({ GIT_CONFIG_GLOBAL: readOnly }, "worker", "--remote", fleet.remote)).toContain("push to");
   await p.sh("git init -q --bare ../second.git");
   expect(await refusal({}, "batch", file, "--cluster", "--remote", "../second.git")).toContain(
     "No worker is on the queue",

@@ -6,9 +6,9 @@ import { createFleet, useServer } from "./fleet.ts";
 const server = useServer();
 
 /** Submits a task that is held at its first start, and one that depends on it. */
-async function underWay(project, first = "hold") {
+async function underWay(project, first = "hold", options) {
   const p = await project();
-  const fleet = await createFleet(server, p);
+  const fleet = await createFleet(server, p, options);
   await fleet.start();
   const file = writeBatch(p, [
     task("a", `echo $WORKER | tee -a lib/a; if mkdir $NOTES/once; then touch $NOTES/held; ${first}; fi`),
@@ -44,8 +44,9 @@ test("a worker that comes back late cannot land a second result", async ({ proje
   worker.process.kill("SIGCONT");
   await p.until(() => / a ends in /.test(worker.output));
   expect(await landed()).not.toContain(name);
+  p.start = await p.sh("git rev-parse HEAD");
   expect((await p.json("batch", file, "--cluster", "--land")).outcome).toBe("approve");
-  expect(await landed()).not.toContain(name);
+  await p.expectUntouched();
 });
 
 test.for(["SIGKILL", "SIGTERM"])(
@@ -100,4 +101,58 @@ test("a second Ctrl-C hands the work so far to another worker", async ({ project
   worker.process.kill("SIGINT");
   await worker.process;
   expect(await landed()).toEqual([name, expect.not.stringMatching(name)]);
+});
+
+const ALONE = { names: ["one"] };
+
+test("finished work waits for a remote that is away, and a push that failed at the start is made again", async ({
+  project,
+}) => {
+  const { p, fleet, worker, landed } = await underWay(project, "hold", ALONE);
+  const move = (from, to) => p.sh(`mv ../${from} ../${to}`);
+  await move("remote.git", "away.git");
+  p.release();
+  await p.until(() => worker.output.includes("a waits for the remote"));
+  await move("away.git", "remote.git");
+  await landed();
+  expect(fleet.ran()).toHaveLength(2);
+
+  const more = ["batch", writeBatch(p, [task("c")], "../more.toml"), "--cluster"];
+  p.write("../remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n");
+  expect((await p.json(...more)).why).toContain("The remote refused a push");
+  await p.sh("rm ../remote.git/hooks/pre-receive");
+  expect((await p.json(...more)).outcome).toBe("approve");
+});
+
+test("a kill needs no worker, and the next run goes on from the work that came after it", async ({ project }) => {
+  const { p, fleet, file, id, worker } = await underWay(project, "hold", ALONE);
+  worker.process.kill("SIGSTOP");
+  await p.csa("session", "kill", id);
+  expect(await p.json("session", "result", id)).toMatchObject({ outcome: "escalate cancelled", notes: [] });
+  worker.process.kill("SIGCONT");
+  await p.until(() => / a ends in /.test(worker.output));
+  expect((await p.json("batch", file, "--cluster", "--land")).outcome).toBe("approve");
+  expect(fleet.ran("a").map(({ attempt }) => attempt)).toEqual(["1", "2"]);
+  expect(p.read("lib/a")).toBe("one\none\n");
+});
+
+test("a worker that is started again goes on with the task that it died of", async ({ project }) => {
+  const { worker, landed } = await underWay(project, "sleep $FOREVER", ALONE);
+  worker.process.kill("SIGKILL");
+  await worker.process;
+  await worker.start();
+  expect(await landed()).toEqual(["one", "one"]);
+});
+
+test("work that ended unheard is held to the gate of the run that takes it up", async ({ project }) => {
+  const { p, file, id, worker } = await underWay(project, "hold", ALONE);
+  process.kill((await p.json("session", "result", id)).pid, "SIGKILL");
+  await p.csaWith({ env: { ...p.env, TEMPORAL_NAMESPACE: "other" } }, "session", "wait", id);
+  p.release();
+  await p.until(() => / b ends in /.test(worker.output));
+  p.configure({ ...p.config, run: { ...p.config.run, gate: ["test ! -e lib/a"], attempts: 1 } });
+  expect(await p.json("batch", file, "--cluster", "--land")).toMatchObject({
+    why: expect.stringContaining("test ! -e lib/a"),
+    landed: false,
+  });
 });

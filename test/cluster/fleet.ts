@@ -26,7 +26,7 @@ export function useServer() {
 export async function createFleet(
   server,
   p,
-  { names = ["one", "two", "three"], strangers = [], run = {}, own = {} } = {},
+  { names = ["one", "two", "three"], strangers = [], run = {}, own = {}, shared = {} } = {},
 ) {
   const remote = path.join(p.top, "remote.git");
   p.env.TEMPORAL_ADDRESS = server.address;
@@ -34,7 +34,12 @@ export async function createFleet(
   for (const name of [...names, ...strangers]) {
     const noted = `echo "${name} $(sed -n 's/.*<<summary=\\([a-z]*\\).*/\\1/p' "$PROMPT" | head -1) $CSA_ATTEMPT $CSA_RESULT_TOML_ATTEMPT_NONCE" >> $NOTES/ran`;
     const author = p.agent(`author-${name}`, `WORKER=${name}; ${noted}\n${OBEDIENT}`);
-    const config = { review: { tool: "none" }, sandbox: { enabled: HAS_SANDBOX }, tools: { author }, ...own };
+    const config = {
+      review: { tool: "none" },
+      sandbox: { enabled: HAS_SANDBOX },
+      ...own,
+      tools: { author, ...own.tools },
+    };
     p.write(
       `../${name}/.config/csa-runner/config.toml`,
       toml.stringify({ run: { tool: "author", jobs: 1 }, ...config }),
@@ -55,7 +60,7 @@ export async function createFleet(
     workers[name] = worker;
   }
   const keys = names.map((name) => workers[name].key);
-  p.write("csa.toml", toml.stringify({ run, verify: { keys }, cluster: { lost_after: 6 } }));
+  p.write("csa.toml", toml.stringify({ ...shared, run, verify: { keys }, cluster: { lost_after: 6 } }));
   await p.sh(
     `git add -A && git commit -qm Trust && git init -q --bare '${remote}' && git remote add origin '${remote}'`,
   );

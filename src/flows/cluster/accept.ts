@@ -49,14 +49,14 @@ export async function accept(turn: Turn, post: Post, ended: News["ended"]): Prom
 }
 
 /** Fetches the work of the tasks whose end was not heard, so that the next run goes on from it. */
-export async function salvage(turn: Turn, post: Post): Promise<void> {
+export async function salvage(turn: Turn, post: Post, wanted = (_id: string) => true): Promise<void> {
   const { tasks, sessions } = turn.record.session.batch as Batch;
-  const open = tasks.filter(({ decision }) => decision === null);
-  const listed = open.length > 0 ? await post.remote.list("account") : [];
+  const open = tasks.filter(({ key, decision }) => decision === null && wanted(sessions[key] ?? ""));
+  if (open.length === 0) return;
+  const sent = await post.remote.list(post.start.base);
   for (const { name, key } of open) {
     const id = sessions[key] ?? "";
-    const parcels = listed.filter(({ ref }) => ref.includes(`/account/${id}/`)).map(({ commit }) => commit);
-    const [parcel, account] = (await newestAccount(post, id, parcels)) ?? [];
+    const [parcel, account] = (await newestAccount(post, id, sent)) ?? [];
     if (!parcel || !account || account.serial <= (findSession(id)?.posted?.serial ?? 0)) continue;
     const taken = await take(turn, post, id, parcel, account).catch((error) =>
       error instanceof Untrusted ? undefined : Promise.reject(error),
@@ -86,8 +86,10 @@ async function endingOf(turn: Turn, post: Post, id: string, standing: News["ende
   }
   const { onto, layer } = await unpack<StackedParcel>(remote, stacked, `stacked/${id}`, trusted);
   if (onto.commit !== top.commit) throw new Untrusted("It was stacked on a result that was refused.");
-  if (layer) await requireLayer(post, session, { ...layer, parent: top });
-  return { decision: "approve", layer: layer && { ...layer, parent: top } };
+  if (!layer) return { decision: "approve" };
+  await requireLayer(post, session, { ...layer, parent: top });
+  await keep(repository, id, "stacked", layer.evidence.work.commit);
+  return { decision: "approve", layer: { ...layer, parent: top } };
 }
 
 async function take({ record }: Turn, post: Post, id: string, parcel: string, account: Account): Promise<Session> {
@@ -98,6 +100,7 @@ async function take({ record }: Turn, post: Post, id: string, parcel: string, ac
   if (approval) requireReceipt(post, account.receipt, { id, base: account.start.baseTree, tree: work?.tree });
   const session = await withClaim(id, () => importAccount(post, id, parcel, account));
   if (work) await keep(post.repository, id, `attempt-${session.attempts}`, work.commit);
+  for (const commit of session.setAside) await keep(post.repository, id, `aside/${commit.slice(0, 10)}`, commit);
   const figures = Object.keys(usage) as (keyof typeof usage)[];
   if (figures.length > 0) record.append({ type: "spent", usage: usageSince(before?.usage ?? {}, usage, figures) });
   return session;

@@ -3,14 +3,14 @@ import type { KeyObject } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { type Packed, pack, Untrusted, unpack } from "../../cluster/parcel.ts";
+import { pack, Untrusted, unpack } from "../../cluster/parcel.ts";
 import { isCommitId, type Remote } from "../../cluster/remote.ts";
 import { callersId, criterion, innerPath, ROOT, workersId } from "../../cluster/spec.ts";
 import type { Config } from "../../contracts/config.ts";
 import type { Start, Task } from "../../contracts/task.ts";
 import { officeOf } from "../../org/office.ts";
 import type { Keyring } from "../../receipt/key.ts";
-import { type Carried, carriedOf } from "../../session/carried.ts";
+import { type Carried, carriedOf, type Posted } from "../../session/carried.ts";
 import { recordDispatch } from "../../session/open.ts";
 import { authorDir, receiptFile, sessionPath } from "../../session/paths.ts";
 import { findSession, Recorder } from "../../session/record.ts";
@@ -18,6 +18,7 @@ import { writeResult } from "../../session/result.ts";
 import type { Session } from "../../session/session.ts";
 import { isWithin, lstat, readText, realPath, remove, write } from "../../system/files.ts";
 import { mapStrings } from "../../system/json.ts";
+import { conceal, reveal } from "../../system/secrets.ts";
 import { oneLine, replacePath, some } from "../../system/text.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
@@ -33,14 +34,19 @@ export interface Post {
   start: Start;
   key: KeyObject;
   trusted: Keyring;
+  /** On a worker, the spec of the run that it serves. */
+  run?: string;
 }
 
 export interface Account {
   serial: number;
+  run?: string;
   title: string;
   carried: Carried;
   terms: Pick<Task, "scope" | "inheritedScopes" | "doneWhen" | "readOnly" | "review" | "role" | "batch">;
   start: Pick<Start, "base" | "baseTree" | "conflicts">;
+  /** The one that its work was held to, which may not be today's. */
+  gate: string[];
   /** The packet and each follow-up. */
   texts: string[];
   receipt?: string;
@@ -49,7 +55,7 @@ export interface Account {
 }
 
 /** For the holder of the session's lock. `where` is told to whoever gets it. */
-export async function packAccount(post: Post, session: Session, where?: string): Promise<Packed & { serial: number }> {
+export async function packAccount(post: Post, session: Session, where?: string): Promise<Posted> {
   const { id, title, task, work, setAside } = session;
   const { scope, inheritedScopes, doneWhen, readOnly, review, role, batch, start } = task;
   const { artifacts, tooLarge } = readArtifacts(session);
@@ -63,17 +69,22 @@ export async function packAccount(post: Post, session: Session, where?: string):
     carried: carriedOf({ ...session, notes }),
     terms: { scope, inheritedScopes, doneWhen, readOnly, review, role: role && { ...role, office: "" }, batch },
     start: { base: start.base, baseTree: start.baseTree, conflicts: start.conflicts },
+    gate: task.config.run.gate,
     texts: session.messages.map(({ file }) => readText(sessionPath(id, file)) ?? ""),
   };
   const serial = (session.posted?.serial ?? 0) + 1;
   const content: Account = {
-    ...mapStrings(told, (text) => replacePath(text, post.repository.root, ROOT)),
+    ...mapStrings(told, (text) => replacePath(conceal(text), post.repository.root, ROOT)),
     serial,
+    run: post.run,
     artifacts,
     receipt: readText(receiptFile(id)),
   };
   const code = [start.base, ...(work ? [work.commit] : []), ...setAside];
-  return { ...(await pack(post.remote, { label: `account/${callersId(id)}`, content, code, key: post.key })), serial };
+  return {
+    parcel: await pack(post.remote, { label: `account/${callersId(id)}`, content, code, key: post.key }),
+    serial,
+  };
 }
 
 export async function openAccount({ remote, trusted }: Post, id: string, parcel: string): Promise<Account> {
@@ -94,10 +105,13 @@ export async function openAccount({ remote, trusted }: Post, id: string, parcel:
 }
 
 /** The newest account of the session that a trusted key has signed, also one that Temporal never heard of. */
-export async function newestAccount(post: Post, id: string, parcels: string[]): Promise<[string, Account] | undefined> {
-  await post.remote.fetch(parcels);
+export async function newestAccount(
+  post: Post,
+  id: string,
+  sent: (label: string) => string[],
+): Promise<[string, Account] | undefined> {
   let newest: [string, Account] | undefined;
-  for (const parcel of parcels) {
+  for (const parcel of sent(`account/${callersId(id)}`)) {
     const account = await openAccount(post, id, parcel).catch((error) =>
       error instanceof Untrusted ? undefined : Promise.reject(error),
     );
@@ -112,7 +126,7 @@ export function importAccount(post: Post, id: string, parcel: string, given: Acc
   if (known?.posted?.parcel === parcel) return known;
   const { root, folder } = post.repository;
   const { serial, receipt, artifacts, ...told } = given;
-  const { title, carried, terms, start, texts } = mapStrings(told, (text) => replacePath(text, ROOT, root));
+  const { title, carried, terms, start, gate, texts } = mapStrings(told, (text) => replacePath(text, ROOT, root));
   const { scope, inheritedScopes, doneWhen, readOnly, review, role, batch } = terms;
   const task: Task = {
     scope,
@@ -124,7 +138,7 @@ export function importAccount(post: Post, id: string, parcel: string, given: Acc
     role: role && { ...role, office: officeOf(post.repository) },
     land: false,
     tools: [],
-    config: post.config,
+    config: { ...post.config, run: { ...post.config.run, gate: gate.map(reveal) } },
     start: { ...post.start, base: start.base, baseTree: start.baseTree, conflicts: start.conflicts },
   };
   const opening = { id, parent: post.start.foreign ? null : post.batch, depth: 1, root, folder };

@@ -22,6 +22,7 @@ import type { Post } from "./account.ts";
 
 export interface Branch extends Post {
   spec: Spec;
+  run: string;
 }
 
 interface Slot {
@@ -103,6 +104,7 @@ async function openBranch(root: string, url: string, job: Job): Promise<Branch> 
     remote,
     config,
     batch: job.batch,
+    run: job.spec,
     repository: await openRepository(root),
     start: { head, branch, base: head, baseTree: tree, origin: head, conflicts: [], foreign: true },
     key: signingKey(config),

@@ -31,21 +31,22 @@ export async function follow(turn: Turn): Promise<Decided> {
   const log = site.openLog("cluster");
   const told = new Set<string>();
   const say = (line: string): void => {
-    if (!told.has(line))
-      log.write(
-        Buffer.from(`${line}
-`),
-      );
+    if (!told.has(line)) log.write(Buffer.from(`${line}\n`));
     told.add(line);
   };
-  const heard = { tasks: 0, events: "", spent: 0, over: false, whole: true };
+  const heard = { tasks: 0, events: "", spent: 0, over: false, whole: true, atWork: true };
+  const note = (text: string): void => record.append({ type: "noted", note: text });
 
   const look = async (): Promise<void> => {
     if (site.signal.aborted || !heard.whole) await within(client, CALL_MS, () => handle.cancel()).catch(() => {});
     const described = await within(client, CALL_MS, () => handle.describe());
     noteStarts(turn, described, say);
+    heard.atWork = described.raw.pendingActivities?.some(({ state }) => state === STARTED) ?? false;
     const [running, events] = [described.status.name === "RUNNING", `${described.runId} ${described.historyLength}`];
-    if (described.status.name === "CONTINUED_AS_NEW" || (running && events === heard.events)) return;
+    // After a kill, the question also shows whether any worker is left to answer.
+    const same = running && events === heard.events && !site.signal.aborted;
+    if (same || described.status.name === "CONTINUED_AS_NEW") return;
+    if (!running && described.status.name !== "COMPLETED") note(`Its workflow ended as ${described.status.name}.`);
     const news = await within(client, CALL_MS, () => newsOf(handle, described, heard.tasks));
     heard.whole = (await accept(turn, post, news.ended)) && heard.whole;
     heard.tasks += news.ended.length;
@@ -59,22 +60,23 @@ export async function follow(turn: Turn): Promise<Decided> {
     const began = Date.now();
     await look().catch((error) => {
       heard.over = error instanceof temporal("@temporalio/client").WorkflowNotFoundError;
-      say(
-        heard.over ? "The server no longer knows the batch." : `No news from the cluster: ${oneLine(messageOf(error))}`,
-      );
+      if (heard.over) note("The Temporal server does not know this run of the batch.");
+      else say(`No news from the cluster: ${oneLine(messageOf(error))}`);
+      if (site.signal.aborted && !heard.atWork) giveUp = 0;
     });
     if (!heard.over) await sleep(Math.min(Math.max(POLL_MS, Date.now() - began), 2000));
   }
+  // Cancelling takes a worker, which this does not.
+  heard.over ||= await within(client, CALL_MS, () => handle.terminate()).then(
+    () => true,
+    () => false,
+  );
   await client.connection.close();
-  await salvage(turn, post).catch((error) => say(`The work in progress could not be fetched: ${messageOf(error)}`));
+  await salvage(turn, post).catch((error) => note(`The next run fetches the work in progress. ${messageOf(error)}`));
   log.close();
 
   if (heard.over) record.append({ type: "returned" });
-  else
-    record.append({
-      type: "noted",
-      note: "The cluster did not confirm the stop. Running the batch again takes it up.",
-    });
+  else note("The cluster did not confirm the stop. Running the batch again takes it up.");
   budget.spend(heard.spent);
   return conclude(turn, userCaller(site.repository));
 }

@@ -2,10 +2,13 @@
 
 import os from "node:os";
 import path from "node:path";
-import { type Packed, pack, unpack } from "../../cluster/parcel.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pack, unpack } from "../../cluster/parcel.ts";
 import type { Assignment, Now, Worked } from "../../cluster/protocol.ts";
+import { Outage } from "../../cluster/remote.ts";
 import { callersId, workersId } from "../../cluster/spec.ts";
 import type { Reason } from "../../contracts/decision.ts";
+import type { Budget } from "../../session/budget.ts";
 import { SESSION_LOCK, sessionPath } from "../../session/paths.ts";
 import { findSession, Recorder } from "../../session/record.ts";
 import { hasChange, type Session } from "../../session/session.ts";
@@ -15,6 +18,7 @@ import { withLock } from "../../system/lock.ts";
 import { redact } from "../../system/secrets.ts";
 import { until } from "../../system/until.ts";
 import { userCaller } from "../../workspace/caller.ts";
+import { forget } from "../../workspace/objects.ts";
 import { withdraw } from "../batch/outcome.ts";
 import { startTask } from "../batch/start-task.ts";
 import { dispatch } from "../dispatch.ts";
@@ -23,14 +27,20 @@ import { appoint } from "../org/appoint.ts";
 import { importAccount, newestAccount, openAccount, packAccount } from "./account.ts";
 import type { Branch } from "./checkout.ts";
 
+/** How long finished work waits for the remote, before its task is given to another worker. */
+const PATIENCE_MS = 15 * 60_000;
+const LONGEST_WAIT_MS = 15_000;
+
 /** What Temporal knows of this try at the task. */
 export interface Try {
   /** Whether another worker, or this one, has had it before. */
   again: boolean;
   now: Now;
+  budget: Budget;
   signal: AbortSignal;
   /** Called before an agent is paid. Throws if too many workers have died of this task. */
   starting: () => void;
+  tell: (line: string) => void;
 }
 
 export function taskOf({ spec }: Branch, index: number): Branch["spec"]["tasks"][number] {
@@ -61,22 +71,18 @@ export async function runTask(branch: Branch, assignment: Assignment, attempt: T
   // A try of this worker's that Temporal has given up on may still be ending.
   await holding(id, () => {});
   // A worker that lost touch with the server may have saved its work, or even finished it.
-  const listed = attempt.again ? await remote.list(`account/${callersId(id)}`) : [];
-  const found = await newestAccount(
-    branch,
-    id,
-    listed.map(({ commit }) => commit),
-  );
+  const found = attempt.again ? await newestAccount(branch, id, await remote.list(branch.start.base)) : undefined;
   const later = found && found[1].serial > (given ? given.serial : 0) ? found : undefined;
   const parcel = later?.[0] ?? assignment.account;
   const earlier = parcel ? await receive(branch, id, parcel) : ownSession(branch, id);
-  if (later && earlier && !wasCutShort(earlier)) return worked(earlier);
+  // An earlier run of the batch may have asked less of it.
+  if (later?.[1].run === branch.run && earlier && !wasCutShort(earlier)) return worked(earlier);
   if (assignment.refusal && earlier?.approval && !later)
     await withdraw(id, await unpack<Reason[]>(remote, assignment.refusal, `refusal/${callersId(id)}`, trusted));
 
   attempt.starting();
   await employ(branch, assignment, attempt);
-  return worked(await holding(id, () => send(branch, new Recorder(id))));
+  return worked(await holding(id, () => send(branch, new Recorder(id), attempt)));
 }
 
 /** The account as a session of this machine. */
@@ -87,11 +93,11 @@ export async function receive(branch: Branch, id: string, parcel: string): Promi
   return holding(id, () => importAccount(branch, id, parcel, account));
 }
 
-export async function sendRefusal({ remote, key }: Branch, id: string, reasons: Reason[]): Promise<Packed> {
+export async function sendRefusal({ remote, key }: Branch, id: string, reasons: Reason[]): Promise<string> {
   const content = reasons.map(({ code, message }) => ({ code, message: redact(message) }));
-  const packed = await pack(remote, { label: `refusal/${callersId(id)}`, content, code: [], key });
-  await remote.send([packed]);
-  return packed;
+  const parcel = await pack(remote, { label: `refusal/${callersId(id)}`, content, code: [], key });
+  await remote.send(parcel);
+  return parcel;
 }
 
 export function wasCutShort({ ruling }: Pick<Session, "ruling">): boolean {
@@ -114,7 +120,7 @@ export function holding<T>(id: string, action: () => T | Promise<T>): Promise<T>
 async function employ(
   branch: Branch,
   { task: index, attempts, after }: Assignment,
-  { now, signal }: Try,
+  { now, budget, signal }: Try,
 ): Promise<void> {
   const { spec, repository } = branch;
   const { name, session: id, packet, request } = taskOf(branch, index);
@@ -123,7 +129,15 @@ async function employ(
     dependencies.push((await receive(branch, taskOf(branch, task).session, account)).id);
   const config = { ...branch.config, run: { ...branch.config.run, budget: now.budget } };
   const asked = { ...request, kind: "run", cwd: repository.root } as const;
-  const order = appoint({ request: asked, repository, caller: userCaller(repository), config, dispatch, notes: [] });
+  const order = appoint({
+    request: asked,
+    repository,
+    caller: userCaller(repository),
+    config,
+    budget,
+    dispatch,
+    notes: [],
+  });
   const todo = path.join(path.dirname(repository.root), "TODO.md");
   if (spec.plan) writeWhole(todo, spec.plan.text);
 
@@ -153,9 +167,21 @@ async function employ(
   }
 }
 
-async function send(branch: Branch, record: Recorder): Promise<Session> {
-  const { serial, ...packed } = await packAccount(branch, record.session, os.hostname());
-  await branch.remote.send([packed]);
-  record.append({ type: "exported", posted: { parcel: packed.commit, serial } });
+async function send(branch: Branch, record: Recorder, { signal, tell }: Try): Promise<Session> {
+  const posted = await packAccount(branch, record.session, os.hostname());
+  for (const began = Date.now(); ; ) {
+    try {
+      await branch.remote.send(posted.parcel);
+      break;
+    } catch (error) {
+      const waited = Date.now() - began;
+      if (!(error instanceof Outage) || signal.aborted || waited > PATIENCE_MS) throw error;
+      tell(`waits for the remote. ${error.message}`);
+      await sleep(Math.min(500 + waited, LONGEST_WAIT_MS), undefined, { signal }).catch(() => {});
+    }
+  }
+  record.append({ type: "exported", posted });
+  // The remote has the work now, and each ref here slows every fetch.
+  await forget(branch.repository, record.session.id);
   return record.session;
 }

@@ -31,8 +31,7 @@ export async function mergeTask(
   await branch.remote.fetch([onto.commit, change.account]);
   return withStacker(branch, change, signal, async (stacker, session) => {
     const merged = await stacker.merge(ownLayer(session), onto);
-    if (!("reasons" in merged) && merged.commit !== onto.commit)
-      await branch.remote.send([{ commit: merged.commit, folder: "tip" }]);
+    if (!("reasons" in merged) && merged.commit !== onto.commit) await branch.remote.send(merged.commit);
     return merged;
   });
 }
@@ -71,10 +70,9 @@ export async function checkTask(
         ).envelope,
       };
     const content: StackedParcel = { onto, layer };
-    const packed = await pack(remote, { label: `stacked/${id}`, content, code: [passed.commit], key });
-    const remade = passed.commit === merged.commit ? [] : [{ commit: passed.commit, folder: "tip" }];
-    await remote.send([packed, ...remade]);
-    return { commit: passed.commit, tree: passed.tree, stacked: packed.commit };
+    const stacked = await pack(remote, { label: `stacked/${id}`, content, code: [passed.commit], key });
+    await remote.send(stacked);
+    return { commit: passed.commit, tree: passed.tree, stacked };
   });
 }
 
@@ -95,5 +93,5 @@ async function withStacker<Passed extends Tip>(
     const { site, live } = turnOf(new Recorder(id), { repository, sandbox, signal });
     return action(stackerAt({ ...site, config, start }), session).finally(() => live.close());
   });
-  return "reasons" in outcome ? { refusal: (await sendRefusal(branch, id, outcome.reasons)).commit } : outcome;
+  return "reasons" in outcome ? { refusal: await sendRefusal(branch, id, outcome.reasons) } : outcome;
 }

@@ -4,13 +4,13 @@ import type { Run, Standing } from "../../cluster/protocol.ts";
 import { clientFor } from "../../cluster/temporal.ts";
 import { secondsOf } from "../../contracts/duration.ts";
 import { type Batch, topOf } from "../../session/batch.ts";
-import { Recorder } from "../../session/record.ts";
+import { findSession, Recorder } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { type Turn, withClaim } from "../../session/turn.ts";
 import { holdsFor, worthKeeping } from "../batch/earlier.ts";
 import { hasChangeFor } from "../batch/outcome.ts";
 import type { Planned, ReadTask } from "../batch/tasks.ts";
-import { postOf } from "./accept.ts";
+import { postOf, salvage } from "./accept.ts";
 import { type Post, packAccount } from "./account.ts";
 import type { Fleet } from "./fleet.ts";
 import { writeSpec } from "./write-spec.ts";
@@ -21,19 +21,20 @@ const MOST_EVENTS = 30_000;
 /** A failure at the head of the line has all of these checked again. */
 const WIDEST = 64;
 
-export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?: Planned): Promise<void> {
+export async function submit(
+  turn: Turn,
+  { terms, ...fleet }: Fleet & { terms: string },
+  tasks: ReadTask[],
+  plan?: Planned,
+): Promise<void> {
   const { record, site } = turn;
   const { run: settings, cluster } = site.config;
   const post = postOf(turn, fleet.url);
   const { remote, key } = post;
+  // An earlier run may have ended unheard. A session that is here stays, as the manager may have gone on with it.
+  if (record.session.batch?.submissions) await salvage(turn, post, (id) => !findSession(id));
   const batch = record.session.batch as Batch;
-  const content = await writeSpec(post, record.session, tasks, plan);
-  const spec = await pack(remote, {
-    label: `spec/${site.session}`,
-    content: { ...content, at: record.session.turnAt },
-    code: [site.start.head],
-    key,
-  });
+  const content = { ...(await writeSpec(post, record.session, tasks, plan)), at: record.session.turnAt };
 
   const tip = topOf(batch, site.start);
   const places = new Map(tasks.map(({ name }, index) => [name, index]));
@@ -43,17 +44,11 @@ export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?:
     const decision = batch.tasks[index]?.decision ?? undefined;
     standings.push({ after, decision, ...(await standingOf(post, task, record.session, tip.commit)) });
   }
-  const accounts = standings.flatMap(({ account }, index) =>
-    account ? [{ commit: account, folder: `account/${content.tasks[index]?.session}` }] : [],
-  );
-  const { address, namespace } = fleet.server;
-  const workflowId = `csa-batch-${site.session}-${spec.commit.slice(0, 10)}`;
-  record.append({ type: "submitted", cluster: { address, namespace, url: fleet.url, workflowId } });
-  await remote.send([spec, { commit: tip.commit, folder: "tip" }, ...accounts]);
-
+  const code = [site.start.head, tip.commit, ...standings.flatMap(({ account }) => account ?? [])];
+  const spec = await pack(remote, { label: `spec/${site.session}`, content, code, key });
   const run: Run = {
     batch: site.session,
-    spec: spec.commit,
+    spec,
     tasks: standings,
     ended: standings.flatMap(({ decision }, index) => (decision ? [index] : [])),
     tip,
@@ -65,6 +60,9 @@ export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?:
     lostAfter: cluster.lost_after,
     mostEvents: MOST_EVENTS,
   };
+  const { address, namespace } = fleet.server;
+  const workflowId = `csa-batch-${site.session}-${spec.slice(0, 10)}`;
+  record.append({ type: "submitted", cluster: { address, namespace, url: fleet.url, workflowId, terms } });
   const client = clientFor(fleet.server);
   try {
     // An earlier run that never heard of its end must not work beside this one.
@@ -74,7 +72,11 @@ export async function submit(turn: Turn, fleet: Fleet, tasks: ReadTask[], plan?:
         .getHandle(earlier.workflowId)
         .cancel()
         .catch(() => {});
+    await remote.send(spec);
     await client.workflow.start("batch", { args: [run], workflowId, taskQueue: fleet.taskQueue });
+  } catch (error) {
+    record.append({ type: "returned" });
+    throw error;
   } finally {
     await client.connection.close();
   }
@@ -87,9 +89,9 @@ async function standingOf(post: Post, task: ReadTask, whole: Session, tip: strin
   return withClaim(id, async () => {
     const record = new Recorder(id);
     const { session } = record;
-    const { commit, serial } = await packAccount(post, session);
-    record.append({ type: "exported", posted: { parcel: commit, serial } });
+    const posted = await packAccount(post, session);
+    record.append({ type: "exported", posted });
     const change = holdsFor(task, session, whole.task) ? await hasChangeFor(post.repository, session, tip) : undefined;
-    return { account: commit, change };
+    return { account: posted.parcel, change };
   });
 }

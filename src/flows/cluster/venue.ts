@@ -1,4 +1,6 @@
+import { awaitedCluster } from "../../session/batch.ts";
 import { newId } from "../../session/open.ts";
+import { findSession } from "../../session/record.ts";
 import { digest } from "../../system/digest.ts";
 import { oneLine, some } from "../../system/text.ts";
 import { changedPaths } from "../../workspace/objects.ts";
@@ -13,10 +15,15 @@ import { submit } from "./submit.ts";
 export async function onCluster(order: OrderOf<"batch">, tasks: ReadTask[], plan?: Planned): Promise<Venue> {
   const fleet = await findFleet(order, tasks);
   order.notes.push(...fleet.notes);
-  const shape = (list: Pick<ReadTask, "key" | "dependsOn">[] = []): string =>
-    digest(list.map(({ key, dependsOn }) => [key, dependsOn]));
+  const { request, config } = order;
+  const terms = digest([
+    tasks.map(({ key, dependsOn }) => [key, dependsOn]),
+    config.run.gate,
+    request.scope,
+    request.review,
+  ]);
   return {
-    has: (earlier) => canFollow(earlier) && shape(earlier?.tasks) === shape(tasks),
+    has: (earlier) => canFollow(earlier) && awaitedCluster(earlier)?.terms === terms,
     async start({ head, headTree, branch, tree }) {
       const uncommitted = await changedPaths(order.repository, headTree, tree);
       if (uncommitted.length > 0)
@@ -28,11 +35,16 @@ export async function onCluster(order: OrderOf<"batch">, tasks: ReadTask[], plan
     // Each task's id is fixed now, which is what ties a worker's signature to that task.
     prepare: (opening) => ({
       ...opening,
-      sessions: Object.fromEntries(tasks.map(({ key }) => [key, worthKeeping(opening.sessions[key])?.id ?? newId()])),
+      sessions: Object.fromEntries(tasks.map(({ key }) => [key, idAfter(opening.sessions[key])])),
     }),
     async run(turn) {
-      if (!turn.record.session.batch?.awaited) await submit(turn, fleet, tasks, plan);
+      if (!turn.record.session.batch?.awaited) await submit(turn, { ...fleet, terms }, tasks, plan);
       return follow(turn);
     },
   };
+}
+
+/** An id whose session never arrived is kept, since its work may yet be found on the remote. */
+function idAfter(earlier: string | undefined): string {
+  return earlier && (!findSession(earlier) || worthKeeping(earlier)) ? earlier : newId();
 }

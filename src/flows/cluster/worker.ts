@@ -14,7 +14,7 @@ import { keyLine, signingKey } from "../../receipt/key.ts";
 import { digest } from "../../system/digest.ts";
 import { UserError } from "../../system/errors.ts";
 import { readText, writeWhole } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { git, tryGit } from "../../system/git.ts";
 import { keepHeadroom } from "../../system/headroom.ts";
 import { findSandbox } from "../../system/sandbox/find.ts";
 import { createState, packagePath, statePath } from "../../system/state.ts";
@@ -40,7 +40,7 @@ export async function runWorker({ remotes, queue: asked, say }: WorkerOptions): 
   const [key, { jobs }, queue] = [keyLine(signingKey(config)), config.run, asked ?? config.cluster.queue];
   const client = clientFor(server);
   const urls = remotes.map((url) => (fs.existsSync(url) ? path.resolve(url) : url));
-  await Promise.all([requireServer(client, server), findSandbox(config.sandbox.enabled), ...urls.map(requireRemote)]);
+  await Promise.all([requireServer(client, server), findSandbox(config.sandbox.enabled), requireRemotes(urls)]);
 
   const { Worker, NativeConnection, Runtime, DefaultLogger } = temporal("@temporalio/worker");
   const logger = new DefaultLogger("ERROR", ({ message }) => say(`Temporal: ${oneLine(message)}`));
@@ -102,13 +102,18 @@ function drainOnSignal(workers: Worker[], say: WorkerOptions["say"]): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
 }
 
-async function requireRemote(url: string): Promise<void> {
-  const { exitCode, stderr } = await tryGit({ root: "/" }, ["ls-remote", "--", url, "HEAD"]);
-  if (exitCode === 0) return;
-  throw new UserError(
-    `The remote ${remoteName(url)} cannot be reached: ${oneLine(stderr.replaceAll(url, remoteName(url)))}`,
-    "Give --remote a URL that this machine can fetch from and push to, with no prompt.",
-  );
+/** Found out now, since a push first comes when an agent has been paid. */
+async function requireRemotes(urls: string[]): Promise<void> {
+  const at = { root: statePath("cluster", "probe") };
+  await git({ root: statePath() }, ["init", "--quiet", at.root]);
+  for (const url of urls) {
+    const { exitCode, stderr } = await tryGit(at, ["push", "--dry-run", "--", url, ":refs/csa/probe"]);
+    if (exitCode === 0 || stderr.includes("hash algorithm")) continue;
+    throw new UserError(
+      `The remote ${remoteName(url)} cannot be reached: ${oneLine(stderr.replaceAll(url, remoteName(url)))}`,
+      "Give --remote a URL that this machine can fetch from and push to, with no prompt.",
+    );
+  }
 }
 
 /** Temporal runs a workflow only as a bundle of its own making, which takes seconds, and so is kept. */

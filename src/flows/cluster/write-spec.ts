@@ -6,7 +6,7 @@ import { keyLine } from "../../receipt/key.ts";
 import type { Batch } from "../../session/batch.ts";
 import type { Session } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";
-import { canAccess, list, readText } from "../../system/files.ts";
+import { canAccess, isWithin, readText, realPath, walk } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { mapStrings } from "../../system/json.ts";
 import { conceal } from "../../system/secrets.ts";
@@ -58,6 +58,13 @@ export async function writeSpec(post: Post, session: Session, tasks: ReadTask[],
 async function hooksOf(repository: Repository): Promise<Spec["hooks"]> {
   const hooks = findHooks(repository);
   if (!hooks.active) return { files: {} };
+  const elsewhere = repository.config.some(({ key }) => /^hook\..+\.command$/.test(key));
+  if (elsewhere || isWithin(hooks.folder, repository.root) || (hooks.home && realPath(hooks.folder) !== hooks.folder)) {
+    throw new UserError(
+      "A cluster takes only hooks that have a folder of their own, which is no link.",
+      "Move them to one, or leave out --cluster.",
+    );
+  }
   const read = (folder: string, names: string[]): Record<string, string> => {
     const files = names.filter((name) => fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.isFile());
     return Object.fromEntries(files.map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")]));
@@ -66,13 +73,11 @@ async function hooksOf(repository: Repository): Promise<Spec["hooks"]> {
     const files = read(repository.root, await ignoredHookFiles(repository, hooks));
     return { path: path.relative(repository.root, hooks.folder), files };
   }
-  const runs = (name: string): boolean =>
-    COMMIT_HOOKS.includes(name) && canAccess(path.join(hooks.folder, name), fs.constants.X_OK);
-  const helps = (name: string): boolean => /\.(sh|bash|py|js|rb|pl)$/.test(name);
-  return {
-    files: read(
-      hooks.folder,
-      list(hooks.folder).filter((name) => runs(name) || helps(name)),
-    ),
-  };
+  // A hook may run whatever lies beside it, such as the scripts in pre-commit.d/.
+  const travels = (name: string): boolean =>
+    COMMIT_HOOKS.includes(name)
+      ? canAccess(path.join(hooks.folder, name), fs.constants.X_OK)
+      : !/^(pre|post)-(?!commit)|\.sample$/.test(name);
+  const names = [...walk(hooks.folder)].map((file) => path.relative(hooks.folder, file));
+  return { files: read(hooks.folder, names.filter(travels)) };
 }
