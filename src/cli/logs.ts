@@ -12,7 +12,9 @@ interface Options extends Common {
   raw?: boolean;
 }
 
-export async function printLogs(id: string, options: Options): Promise<ExitCode> {
+export async function printLogs(id: string, given: Options): Promise<ExitCode> {
+  // A program wants the events, and not their retelling.
+  const options = { ...given, raw: given.raw || given.json };
   const print = printer(options);
   // With nobody to read on, as after `| head`, there is nothing to wait for.
   process.stdout.once("error", () => process.exit(0));

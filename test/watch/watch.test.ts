@@ -39,6 +39,9 @@ test("a running agent's action and cost reach watch and the logs, redacted, and 
   expect(stdout).toMatch(/> Bash make\n[^]*\n==> check <==\n\$ sh verify.sh$/);
   expect(stdout).not.toContain("{");
   expect((await p.csa("session", "logs", session, "--raw")).stdout).toContain('{"type":"assistant"');
+  expect(JSON.parse((await p.csa("session", "logs", session, "--json")).stdout)).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining('{"type":"assistant"') }),
+  );
 
   expect((await run).stderr).toBe(`Session ${session}. Wait for it with: csa session wait ${session}`);
   const folder = path.join(p.home, ".local/state/csa-runner/sessions", session);
