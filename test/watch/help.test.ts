@@ -1,7 +1,13 @@
 import { execa } from "execa";
 import { parse } from "shell-quote";
 import { expect, test } from "vitest";
+import { blocksOf, PAGES } from "../support/docs.ts";
 import { CSA } from "../support/project.ts";
+
+/** Each command in a shell block of the manual. */
+const DOCUMENTED = PAGES.flatMap((page) => blocksOf(page, "sh")).flatMap(
+  (block) => block.match(/(?<=^|&& |\$\()csa (?:"[^"]*"|'[^']*'|[^\n&|#)])*/gm) ?? [],
+);
 
 /** The help of this command and of all below it, by their words. */
 async function helps(words = []) {
@@ -13,15 +19,16 @@ async function helps(words = []) {
   return [[["csa", ...words].join(" "), stdout], ...below.flat()];
 }
 
-test("every command's help has an example, which uses only commands and flags that exist", async () => {
+test("every command's help has an example, and those and the manual's use only commands and flags that exist", async () => {
   const all = await helps();
   expect(all.map(([command]) => command)).toContain("csa session logs");
   for (const [command, help] of all) {
     const examples = /^Examples?:\n(( .*\n?)+)/m.exec(help)?.[1].trim().split("\n") ?? [];
     expect.soft(examples, `${command} needs an entry in src/cli/examples.ts`).not.toEqual([]);
-    for (const example of examples) {
-      expect.soft(`${example} `).toContain(`${command} `);
-      const [, usage] = all.findLast(([words]) => `${example} `.includes(`${words} `));
+    for (const example of examples) expect.soft(`${example} `).toContain(`${command} `);
+    for (const example of command === "csa" ? [...examples, ...DOCUMENTED] : examples) {
+      const [found, usage] = all.findLast(([words]) => `${example} `.includes(`${words} `));
+      expect.soft(found, example).not.toBe("csa");
       const options = usage.slice(0, usage.search(/^Examples?:/m));
       const words = parse(example.slice(example.indexOf("csa "))).filter((word) => typeof word === "string");
       const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
