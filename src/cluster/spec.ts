@@ -9,8 +9,8 @@ const scope = z.object({ allow: texts, forbid: texts, prose: texts });
 /** Relative, and with no way up. */
 export const innerPath = z.string().regex(/^(?!(.*\/)?\.\.?(\/|$))[^/\0][^\0]*$/s);
 
-/** The runner itself reads the file of such a check, so it has to be one that the agent could have written. */
-export const criterion = z.custom<Criterion>((given) => {
+/** A check that could hold on no worker is refused before an agent is paid. */
+const criterion = z.custom<Criterion>((given) => {
   const { kind, path = "" } = given as { kind: string; path?: string };
   return kind !== "file" || !/^[/~]|(^|\/)\.\.(\/|$)/.test(path);
 }, "names a file outside the repository, which a worker does not read");

@@ -95,7 +95,9 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
   const locks = [same];
   try {
     locks.push(await (known ? claim(id) : lock([SESSION_LOCK + id])));
-    const { start, carried } = await admission.begin(id, known ? readSession(id) : undefined);
+    const { start: own, carried } = await admission.begin(id, known ? readSession(id) : undefined);
+    // What works for another machine's task is trusted no further than that task.
+    const start = host?.turn.site.start.foreign ? { ...own, foreign: true } : own;
     const { root, folder } = repository;
     const record = recordDispatch(
       { id, parent: host?.turn.site.session ?? null, depth: (asker?.depth ?? 0) + 1, root, folder },

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { decisions, task, writeBatch } from "../batch/support.ts";
 import { test } from "../support/project.ts";
-import { createFleet, useServer } from "./fleet.ts";
+import { createFleet, delegating, useServer } from "./fleet.ts";
 import { freePort } from "./server.js";
 
 const server = useServer();
@@ -165,7 +165,7 @@ test("a worker takes its tools and confinement from its own config, and keeps it
   const p = await project({ config: { sandbox: { enabled: false } } });
   const fleet = await createFleet(server, p, {
     names: ["one"],
-    run: { setup: ['echo "token:$WORKER_API_TOKEN" > $HOME/../notes/setup'] },
+    run: { setup: ['echo "token:$WORKER_API_TOKEN" >> $HOME/../notes/setup'] },
   });
   p.write(
     "csa.toml",
@@ -175,14 +175,14 @@ test("a worker takes its tools and confinement from its own config, and keeps it
   await fleet.start();
   const batch = await p.json(
     "batch",
-    writeBatch(p, [task("a"), task("b", "", { tool: "other" })]),
+    writeBatch(p, [task("a", delegating("echo a > lib/a")), task("b", "", { tool: "other" })]),
     "--cluster",
     "--no-sandbox",
   );
   expect(decisions(batch)).toEqual({ a: "approve", b: "escalate" });
   expect(batch.why).toContain('There is no tool named "other"');
   expect((await p.json("session", "result", batch.tasks[0].session)).confinement).toBe(sandbox);
-  expect([p.note("setup"), p.note("hijacked")]).toEqual(["token:", undefined]);
+  expect([...new Set(p.note("setup").split("\n")), p.note("hijacked")]).toEqual(["token:", undefined]);
 });
 
 test("the caller can be its own worker", async ({ project }) => {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { expect } from "vitest";
 import { decisions, OBEDIENT, task, writeBatch } from "../batch/support.ts";
 import { test } from "../support/project.ts";
-import { createFleet, useServer } from "./fleet.ts";
+import { createFleet, delegating, useServer } from "./fleet.ts";
 
 const server = useServer();
 
@@ -14,24 +14,25 @@ test("a plan's tasks have their role, reviewer, children and husky's hooks on a 
     author: "cd $CSA_SESSION_DIR/artifacts; echo Plan > TODO.md; cp $NOTES/../tasks.toml .; say success",
     files: { "roles/smith.md": "THE-CHARTER", ".husky/pre-commit": "test ! -e lib/bad\n" },
   });
+  p.configure({ ...p.config, tools: { planner: p.config.tools.author }, run: {} });
   p.write(".husky/_/.gitignore", "*");
   p.write(".husky/_/pre-commit", '#!/bin/sh\nsh -e "$(dirname "$0")/../pre-commit"\n');
   const reviewer = p.agent("reviewer", "pass");
   const own = { review: { tool: "reviewer" }, tools: { reviewer } };
-  const shared = { roles: { smith: { owns: ["lib/"] } }, review: { when: "always" } };
+  const shared = { roles: { smith: { owns: ["lib/"] } } };
   const fleet = await createFleet(server, p, { names: ["one"], own, shared });
   await p.sh("git config core.hooksPath .husky/_");
   await fleet.start();
   writeBatch(p, [
-    task("a", 'if [ $CSA_DEPTH = 1 ]; then csa run "$(printf "\\74\\74echo child > lib/a\\76\\76")"; fi'),
+    task("a", delegating("echo child > lib/a")),
     task("b", "echo b > lib/b; if told hook_failed; then rm lib/bad; else touch lib/bad; fi", {
       role: "smith",
       depends_on: "a",
     }),
   ]);
 
-  const plan = await p.json("plan", "Make them");
-  const batch = await p.json("implement", plan.session, "--cluster", "--land");
+  const plan = await p.json("plan", "Make them", "--tool", "planner");
+  const batch = await p.json("implement", plan.session, "--cluster", "--review", "--land");
   expect(batch, batch.why).toMatchObject({ outcome: "approve", landed: true });
   expect([p.read("lib/a"), p.has("lib/bad")]).toEqual(["child\n", false]);
   expect(p.prompt("work", 2)).toMatch(/THE-CHARTER[^]*hook_failed/);

@@ -85,3 +85,6 @@ export async function createFleet(
         .filter(({ name }) => name && (task === undefined || name === task)),
   };
 }
+
+/** A task's shell that has a child run this. The marks around it are in octal, as they would end the task's own. */
+export const delegating = (shell) => `csa run "$(printf "\\74\\74${shell}\\76\\76")"`;

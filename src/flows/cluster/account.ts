@@ -5,7 +5,7 @@ import path from "node:path";
 import * as z from "zod";
 import { pack, Untrusted, unpack } from "../../cluster/parcel.ts";
 import { isCommitId, type Remote } from "../../cluster/remote.ts";
-import { callersId, criterion, innerPath, ROOT, workersId } from "../../cluster/spec.ts";
+import { callersId, innerPath, ROOT, workersId } from "../../cluster/spec.ts";
 import type { Config } from "../../contracts/config.ts";
 import type { Start, Task } from "../../contracts/task.ts";
 import { officeOf } from "../../org/office.ts";
@@ -89,7 +89,7 @@ export async function packAccount(post: Post, session: Session, where?: string):
 
 export async function openAccount({ remote, trusted }: Post, id: string, parcel: string): Promise<Account> {
   const account = await unpack<Account>(remote, parcel, `account/${callersId(id)}`, trusted);
-  const { start, carried, terms, artifacts } = account;
+  const { start, carried, artifacts } = account;
   // These reach git's command line, and the file system.
   const { work, evidence, setAside } = carried;
   const ids = [
@@ -99,8 +99,7 @@ export async function openAccount({ remote, trusted }: Post, id: string, parcel:
     ...[work, evidence?.work].flatMap((it) => (it ? [it.commit, it.tree] : [])),
   ];
   const named = z.array(innerPath).safeParse(Object.keys(artifacts)).success;
-  if (!ids.every(isCommitId) || !named || !z.array(criterion).safeParse(terms.doneWhen).success)
-    throw new Untrusted("The result is malformed.");
+  if (!ids.every(isCommitId) || !named) throw new Untrusted("The result is malformed.");
   return account;
 }
 
