@@ -1,3 +1,4 @@
+import { sign } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -5,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openEnvelope } from "../../src/receipt/envelope.ts";
 import { keyLine, keyring } from "../../src/receipt/key.ts";
-import { objection, readSettings } from "../../src/receipt/policy.ts";
+import { objection, readSettings, withdraws } from "../../src/receipt/policy.ts";
 import { publishable } from "../../src/receipt/publishable.ts";
 import { KEY, LINE, newKey, payloadOf, signed } from "./support.ts";
 
@@ -13,6 +14,13 @@ const SEEDED = { seed: 5, numRuns: 400 };
 const trusted = keyring([LINE]);
 const { envelope, receipt } = signed();
 const withFields = (fields) => JSON.stringify({ ...JSON.parse(envelope), ...fields });
+
+function resigned(from: string, to: string) {
+  const payload = payloadOf(envelope).replace(from, to);
+  const bytes = Buffer.from(`DSSEv1 28 application/vnd.in-toto+json ${Buffer.byteLength(payload)} ${payload}`);
+  const signatures = [{ sig: sign(null, bytes, KEY).toString("base64") }];
+  return withFields({ payload: Buffer.from(payload).toString("base64"), signatures });
+}
 
 test("a version 1 receipt opens and covers, in every release", () => {
   const text = fs.readFileSync(path.join(import.meta.dirname, "fixtures/version-1.json"), "utf8");
@@ -67,6 +75,8 @@ test.each([
   ["a later version", signed({ version: 2 }).envelope, "malformed", /version 2.*upgrade/],
   ["a tree that is no id", signed({ result_tree: "--help" }).envelope, "malformed", /result_tree/],
   ["another payload type", withFields({ payloadType: "text/plain" }), "malformed", /no DSSE envelope/],
+  ["another predicate type", resigned("urn:csa-runner", "urn:other"), "malformed", /predicateType/],
+  ["nine signatures", withFields({ signatures: Array(9).fill({ sig: "" }) }), "malformed", /no DSSE envelope/],
   ["more than 1 MiB", signed({ kind: "x".repeat(2 ** 20) }).envelope, "malformed", /1 MiB/],
 ])("a receipt with %s is refused", (_what, text, refusal, problem) => {
   expect(openEnvelope(text, trusted)).toMatchObject({ refusal, problem: expect.stringMatching(problem) });
@@ -96,6 +106,7 @@ test.each([
     "gate_missing",
   ],
   ["a run without the gate", { checks: [named] }, GATED, "gate_missing"],
+  ["half of the gate", {}, '[run]\ngate = ["sh verify.sh", "npm test"]', "gate_missing"],
   ["a gate that DONE WHEN ran", { checks: [named] }, '[run]\ngate = [" sh verify.sh"]', undefined],
   [
     "a gate that had to fail",
@@ -118,6 +129,16 @@ test.each([
   ],
 ])("the rules on %s", (_what, fields, config, refusal) => {
   expect(objection({ ...receipt, ...fields }, readSettings(config, "csa.toml"))?.refusal).toBe(refusal);
+});
+
+test.each([
+  [{}, true],
+  [{ signer: "another" }, false],
+  [{ session: "another" }, false],
+  [{ change: { digest: "a follow-up's" } }, false],
+  [{ signed_at: "2000" }, false],
+])("whether a rejection with %j withdraws an approval", (fields, expected) => {
+  expect(withdraws({ ...receipt, decision: "reject", ...fields }, receipt)).toBe(expected);
 });
 
 test("a rule under [verify] that this release does not know is not passed over", () => {

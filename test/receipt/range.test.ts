@@ -1,4 +1,5 @@
 // Histories made with real git, and receipts signed for them directly.
+import { createPrivateKey } from "node:crypto";
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect } from "vitest";
@@ -87,6 +88,7 @@ test("a rebase and a squash are carried over, but not a squash with a gap or an 
   expect(await found(p)).toBe("changed");
   await p.sh(`${ADD} git switch -qc trunk ${p.start}; add c; git rebase -q trunk all`);
   expect(await found(p, "trunk...HEAD")).toBe("carried_over carried_over carried_over empty");
+  expect(await found(p, "trunk..", { exact: true })).toBe("not_exact not_exact not_exact empty");
 });
 
 test("a merge needs a receipt exactly if it adds, drops or resolves something", async ({ project }) => {
@@ -131,6 +133,31 @@ test("a squash on a base that has moved is carried over, if it is the very same 
   expect(await found(p, "HEAD~..")).toBe("no_receipt");
   await p.sh(`${ADD} git reset -q --hard squash~; add notes.txt theirs; git read-tree -mu squash; git commit -qm Over`);
   expect(await found(p, "HEAD~..")).toBe("no_receipt");
+});
+
+test("a range cannot vouch for its own key", async ({ project }) => {
+  const p = await project();
+  p.write("csa.toml", TRUSTING["csa.toml"]);
+  await p.sh(`${ADD} add a`);
+  await vouch(p, ["HEAD"]);
+  expect(await found(p)).toBe("unknown_key");
+});
+
+test("a receipt counts for what it binds, and not for what its file's name says", async ({ project }) => {
+  const p = await project({ files: TRUSTING });
+  await p.sh(`${ADD} add a; add b; add c`);
+  const [first, a, b] = (await p.sh("git log --reverse --format=%T")).split("\n");
+  const misnamed = (base_tree, result_tree, binds) => ({
+    receipt: signed({ base_tree, result_tree }).receipt,
+    envelope: signed({ base_tree, result_tree, ...binds }).envelope,
+  });
+  const start = await p.sh("git diff-tree -r -z HEAD~ HEAD | sha256sum | cut -c-16");
+  await storeReceipts(await openRepository(p.root), [
+    misnamed(first, a, { base_tree: b }),
+    misnamed(a, b, { result_tree: first }),
+    signed({ change: { ...signed().receipt.change, digest: start.padEnd(64, "0") } }),
+  ]);
+  expect(await found(p)).toBe("malformed malformed no_receipt");
 });
 
 test("replace refs and grafts hide nothing", async ({ project }) => {
@@ -186,6 +213,30 @@ test("a missing gate is spelled out, and --rerun runs the base's own in place of
   await vouch(p, ["HEAD"], { checks: [{ ...signed().receipt.checks[2], command: "true", gate: sha256(gate) }] });
   expect(await found(p)).toBe("exact");
   expect(await statuses(p, "HEAD~..", "--rerun")).toEqual(["check_failed"]);
+});
+
+test("--rerun runs every check of every commit, and passes none whose setup fails", async ({ project }) => {
+  const p = await project({ files: { "csa.toml": `${TRUSTING["csa.toml"]}[run]\nsetup = ["test ! -e c"]\n` } });
+  await p.sh(`${ADD} add a; add b; git reset -q --soft HEAD~2; git tag two HEAD@{1}; git commit -qm Squash; add c`);
+  const running = (command) => ({ checks: [{ ...signed().receipt.checks[0], text: command, command }] });
+  await vouch(p, ["two~"], running("false"));
+  await vouch(p, ["two", "HEAD"], running("true"));
+  expect(await statuses(p, `${p.start}..`)).toEqual(["carried_over", "exact"]);
+  expect(await statuses(p, `${p.start}..`, "--rerun")).toEqual(["check_failed", "check_failed"]);
+});
+
+test("a receipt's file verifies only for an approval, and with --key not by the user's own key", async ({
+  project,
+}) => {
+  const p = await project();
+  const own = createPrivateKey(p.read(JSON.parse((await p.csa("key", "--json")).stdout).file));
+  const code = async (fields, ...flags) => {
+    const file = p.write("../receipt.json", signed(fields, own).envelope);
+    return JSON.parse((await p.csa("verify", "--json", file, ...flags)).stdout).code;
+  };
+  expect(await code({})).toBe(null);
+  expect(await code({ decision: "escalate" })).toBe("not_approved");
+  expect(await code({}, "--key", LINE)).toBe("unknown_key");
 });
 
 test("a CI clone is told what it lacks, and its advice works", async ({ project }) => {
