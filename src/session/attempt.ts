@@ -3,7 +3,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { customAlphabet } from "nanoid";
-import { runAgent } from "../agents/run-agent.ts";
 import type { Tool } from "../agents/tools.ts";
 import type { Reason } from "../contracts/decision.ts";
 import type { Variables } from "../contracts/evidence.ts";
@@ -18,6 +17,7 @@ import type { Workspace } from "../workspace/pool.ts";
 import { boot } from "./boot.ts";
 import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
 import { sessionPath } from "./paths.ts";
+import { runAgent } from "./run-agent.ts";
 import { writeShims } from "./shims.ts";
 import type { Turn } from "./turn.ts";
 

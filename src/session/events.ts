@@ -11,7 +11,7 @@ import type { Sandbox } from "../system/sandbox/policy.ts";
 import type { AgentEvent } from "./agent-runs.ts";
 import type { BatchEvent } from "./batch.ts";
 import type { CarryEvent } from "./carried.ts";
-import type { OpinionEvent } from "./opinion.ts";
+import type { OpinionEvent } from "./kinds/opinion.ts";
 
 /** Raised when an older release would misread a record. */
 export const RECORD_VERSION = 1;

@@ -1,8 +1,8 @@
-import { nextForPlanOrBatch } from "./batch-view.ts";
-import { nextAfterCheck } from "./check-view.ts";
-import { isOpinion } from "./opinion.ts";
-import { nextAfterOpinion } from "./opinion-view.ts";
-import { nextAfterPullRequest } from "./pull-request.ts";
+import { nextForPlanOrBatch } from "./kinds/batch-view.ts";
+import { nextAfterCheck } from "./kinds/check-view.ts";
+import { isOpinion } from "./kinds/opinion.ts";
+import { nextAfterOpinion } from "./kinds/opinion-view.ts";
+import { nextAfterPullRequest } from "./kinds/pull-request.ts";
 import { awaitsLanding, isDiscarded, type Session } from "./session.ts";
 
 /** The command that ends the brief. */

@@ -2,7 +2,7 @@ import { writeWhole } from "../system/files.ts";
 import { mapStrings } from "../system/json.ts";
 import { oneLine } from "../system/text.ts";
 import { formatToml } from "../system/toml.ts";
-import { opinionTables } from "./opinion-view.ts";
+import { opinionTables } from "./kinds/opinion-view.ts";
 import { authorDir, resultFile } from "./paths.ts";
 import type { Session } from "./session.ts";
 import { viewSession } from "./view.ts";

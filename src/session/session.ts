@@ -14,7 +14,7 @@ import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
 import { type Batch, batchAfter } from "./batch.ts";
 import { carryEffect, type Posted } from "./carried.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
-import { type Opinion, opinionEffect } from "./opinion.ts";
+import { type Opinion, opinionEffect } from "./kinds/opinion.ts";
 
 export interface Session
   extends Pick<EventOf<"opened">, "id" | "parent" | "depth" | "root" | "folder" | "title">,

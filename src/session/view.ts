@@ -1,11 +1,11 @@
 import { lastReview } from "../contracts/review.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
 import { head, printable } from "../system/text.ts";
-import { viewPlanOrBatch } from "./batch-view.ts";
+import { viewPlanOrBatch } from "./kinds/batch-view.ts";
+import { viewOpinion } from "./kinds/opinion-view.ts";
+import { viewPullRequest } from "./kinds/pull-request.ts";
 import { nextCommand } from "./next.ts";
-import { viewOpinion } from "./opinion-view.ts";
 import { receiptFile, resultFile } from "./paths.ts";
-import { viewPullRequest } from "./pull-request.ts";
 import { hasChange, type Session } from "./session.ts";
 
 const MAX_TEXT_BYTES = 4000;

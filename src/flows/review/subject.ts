@@ -6,7 +6,7 @@ import { matcher } from "../../contracts/paths.ts";
 import type { Start } from "../../contracts/task.ts";
 import { pickByAnyName, readLinks } from "../../evidence/links.ts";
 import { isInstructionFile } from "../../evidence/sensitive.ts";
-import { isOpinion, type Opinion } from "../../session/opinion.ts";
+import { isOpinion, type Opinion } from "../../session/kinds/opinion.ts";
 import { readSession } from "../../session/record.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";

@@ -1,6 +1,6 @@
-import type { Task } from "../contracts/task.ts";
-import { shellWord } from "../system/text.ts";
-import type { Session } from "./session.ts";
+import type { Task } from "../../contracts/task.ts";
+import { shellWord } from "../../system/text.ts";
+import type { Session } from "../session.ts";
 
 /** What follows a `csa check`: it has nothing to land, and no employee to follow up with. */
 export function nextAfterCheck(

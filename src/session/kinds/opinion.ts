@@ -1,8 +1,8 @@
 // A review or a debate: a session that gives an opinion, and has no work of its own.
-import type { Statement } from "../contracts/debate.ts";
-import type { Change } from "../contracts/evidence.ts";
-import type { ReviewJson } from "../contracts/opinion-json.ts";
-import type { Kind } from "../contracts/task.ts";
+import type { Statement } from "../../contracts/debate.ts";
+import type { Change } from "../../contracts/evidence.ts";
+import type { ReviewJson } from "../../contracts/opinion-json.ts";
+import type { Kind } from "../../contracts/task.ts";
 
 export interface Opinion extends ReviewJson {
   change: Change;

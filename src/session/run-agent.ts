@@ -1,5 +1,10 @@
 import fs from "node:fs";
 import os from "node:os";
+import { startDialogue } from "../agents/acp/start.ts";
+import type { Call, News, ToolHome } from "../agents/adapter.ts";
+import { Listener, type Listening } from "../agents/listener.ts";
+import { type Transcribed, Transcript } from "../agents/steps.ts";
+import type { Tool } from "../agents/tools.ts";
 import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
 import { UserError } from "../system/errors.ts";
@@ -11,11 +16,6 @@ import { ends, oneLine } from "../system/text.ts";
 import { type Confinement, confine } from "../workspace/confine.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
-import { startDialogue } from "./acp/start.ts";
-import type { Call, News, ToolHome } from "./adapter.ts";
-import { Listener, type Listening } from "./listener.ts";
-import { type Transcribed, Transcript } from "./steps.ts";
-import type { Tool } from "./tools.ts";
 
 export interface AgentRun extends Listening, Transcribed {
   tool: Tool;

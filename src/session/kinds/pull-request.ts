@@ -1,8 +1,8 @@
 // How a pull request shows in the JSON, in result.toml and in the next command.
-import type { SessionJson } from "../contracts/session-json.ts";
-import { UserError } from "../system/errors.ts";
-import { count, shellWord } from "../system/text.ts";
-import type { Session } from "./session.ts";
+import type { SessionJson } from "../../contracts/session-json.ts";
+import { UserError } from "../../system/errors.ts";
+import { count, shellWord } from "../../system/text.ts";
+import type { Session } from "../session.ts";
 
 /** The fields that differ from those of a run. */
 export function viewPullRequest({ pullRequest }: Session): Partial<SessionJson> {

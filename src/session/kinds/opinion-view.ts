@@ -1,9 +1,9 @@
 // How a review or a debate shows in the JSON, in result.toml and in the next command.
-import { lastWords } from "../contracts/debate.ts";
-import type { SessionJson } from "../contracts/session-json.ts";
-import { mapStrings } from "../system/json.ts";
-import { count, head, printable } from "../system/text.ts";
-import type { Session } from "./session.ts";
+import { lastWords } from "../../contracts/debate.ts";
+import type { SessionJson } from "../../contracts/session-json.ts";
+import { mapStrings } from "../../system/json.ts";
+import { count, head, printable } from "../../system/text.ts";
+import type { Session } from "../session.ts";
 
 const MAX_TEXT_BYTES = 4000;
 const MAX_ITEMS = 50;

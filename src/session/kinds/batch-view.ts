@@ -1,6 +1,6 @@
-import type { SessionJson } from "../contracts/session-json.ts";
-import { planFile } from "./paths.ts";
-import { awaitsLanding, type Session } from "./session.ts";
+import type { SessionJson } from "../../contracts/session-json.ts";
+import { planFile } from "../paths.ts";
+import { awaitsLanding, type Session } from "../session.ts";
 
 /** What plans and batches add to a session's JSON. */
 export function viewPlanOrBatch({ id, kind, state, plan, batch }: Session): Partial<SessionJson> {
