@@ -13,6 +13,8 @@ export interface Status {
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 150;
+/** A window shrinks a moment before this process is told, and a line that wrapped then would stay behind. */
+const [NO_WRAP, WRAP] = ["\u001b[?7l", "\u001b[?7h"];
 
 export function openStatus(stream: WriteStream): Status {
   const read = followSessions();
@@ -20,7 +22,7 @@ export function openStatus(stream: WriteStream): Status {
   let [frames, drawnAt, told] = [0, 0, ""];
   // The cursor rests at the line's start. So the line is found again after a resize has wrapped it, and there is no
   // hidden cursor to restore should this process be killed.
-  const draw = (line: string): void => void stream.write(`\r${ansi.eraseDown}${line}\r`);
+  const draw = (line: string): void => void stream.write(`\r${ansi.eraseDown}${NO_WRAP}${line}${WRAP}\r`);
   const tell = (progress: Progress): void => {
     const { phase, attempt, tool, tasks } = progress;
     const news = JSON.stringify([phase, attempt, tool, tasks]);

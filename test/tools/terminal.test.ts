@@ -95,7 +95,7 @@ test.for(["q", "C-c"])(
     p.release();
     await t.shows(/WAITING FOR AN ANSWER\n.*\n +\? Round up or down\?/);
     await t.press("End");
-    await t.shows(/\ns0 +approve.*\n +A task\nq quit · ↑↓ scroll/);
+    await t.shows(/\ns0 +approve.*\n +\(not landed\) A task\nq quit · ↑↓ scroll/);
     await t.press(key);
     await t.shows(/exit 0\nas 2/);
     expect(await t.modes()).toBe("alternate=0 cursor=1");
