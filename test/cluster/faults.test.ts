@@ -156,3 +156,12 @@ test("work that ended unheard is held to the gate of the run that takes it up", 
     landed: false,
   });
 });
+
+test("an error that every try meets ends the task, with its cause", async ({ project }) => {
+  const p = await project();
+  const fleet = await createFleet(server, p, ALONE);
+  await fleet.start();
+  p.write("../one/.local/state/csa-runner/sessions", "A file, where a folder belongs");
+  const batch = await p.json("batch", writeBatch(p, [task("a")]), "--cluster");
+  expect(batch).toMatchObject({ outcome: "escalate agent_failed", why: expect.stringContaining("sessions") });
+});

@@ -25,7 +25,7 @@ test("a plan's tasks have their role, reviewer, children and husky's hooks on a 
   await fleet.start();
   writeBatch(p, [
     task("a", delegating("echo child > lib/a")),
-    task("b", "echo b > lib/b; if told hook_failed; then rm lib/bad; else touch lib/bad; fi", {
+    task("b", "echo b > lib/b; if [ $CSA_ATTEMPT = 2 ]; then rm lib/bad; else touch lib/bad; fi", {
       role: "smith",
       depends_on: "a",
     }),

@@ -75,8 +75,11 @@ export async function createFleet(
   return {
     workers,
     remote,
-    start: (...chosen) =>
-      Promise.all((chosen.length > 0 ? chosen : Object.keys(workers)).map((name) => workers[name].start())),
+    async start(...chosen) {
+      const starting = chosen.length > 0 ? chosen : Object.keys(workers);
+      if (fs.readdirSync(path.join(server.folder, "workflows")).length === 0) await workers[starting.shift()].start();
+      await Promise.all(starting.map((name) => workers[name].start()));
+    },
     ran: (task) =>
       (p.note("ran") ?? "")
         .split("\n")
