@@ -96,7 +96,7 @@ test("the list holds this repository's sessions, or all", async ({ project }) =>
   expect(await ids()).toEqual([session]);
   expect(await ids("--cd", "../other")).toEqual([]);
   expect(await ids("--cd", "../other", "--all")).toEqual([session]);
-  expect((await p.csa("session", "list")).stdout).toMatch(/approve +author +lib\/double.sh should double/);
+  expect((await p.csa("session", "list")).stdout).toMatch(/approve, not landed +author +lib\/double.sh should double/);
 });
 
 test("--dry-run shows each line's reading and starts nothing", async ({ project }) => {
