@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { once } from "../system/once.ts";
 
 /** Without `s`, a line break in a file's name would slip past `**`. */
 const OPTIONS = { dot: true, nonegate: true, windows: false, flags: "s" };
@@ -31,12 +32,8 @@ function trimmed(pattern: string): string {
 function lazily(pattern: string): ReturnType<typeof compile> {
   const certain = /[\\(]|\{[^}]*\{/.test(pattern) ? "" : pattern.replace(/\{.*?\}|\[.*\]/g, "*");
   const words = certain.match(/\w+/g) ?? [];
-  let covers: ReturnType<typeof compile> | undefined;
-  return (path, folders) => {
-    if (!words.every((word) => path.includes(word))) return false;
-    covers ??= compile(pattern);
-    return covers(path, folders);
-  };
+  const compiled = once(() => compile(pattern));
+  return (path, folders) => words.every((word) => path.includes(word)) && compiled()(path, folders);
 }
 
 function compile(pattern: string): (path: string, folders: string[]) => boolean {

@@ -26,8 +26,9 @@ const MAX_SEARCHED_BYTES = 100 * 1024 * 1024;
 
 /** What the runner has to run for a task, in order. The gate is for Layer 1 changes alone. */
 export function listChecks({ doneWhen, config, start }: Task, gated: boolean): Check[] {
+  // Says what is left out, so that a new kind of criterion cannot go unchecked.
   const own = doneWhen.flatMap((criterion): Check[] =>
-    criterion.kind === "command" || criterion.kind === "file" ? [{ ...criterion, source: "done_when" }] : [],
+    criterion.kind === "prose" || criterion.kind === "report" ? [] : [{ ...criterion, source: "done_when" }],
   );
   const named = (command: string): boolean =>
     own.some(

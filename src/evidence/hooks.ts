@@ -6,6 +6,7 @@ import { findProgram } from "../system/programs.ts";
 import { head, oneLine } from "../system/text.ts";
 import { placeFiles } from "../workspace/files.ts";
 import { changedPaths, commitMessage, makeWork } from "../workspace/objects.ts";
+import { packCommand, unpack } from "../workspace/pack.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import type { ShellResult } from "../workspace/shell.ts";
@@ -14,8 +15,7 @@ import { runJudged } from "./check-workspace.ts";
 
 const PRE_COMMIT = `"$CSA_GIT" hook run --ignore-missing pre-commit >&2`;
 
-// Some hooks reformat files and then fail, asking to be run again. The commit leaves the sandbox as a pack
-// on stdout, after a line with its id, so that unconfined git need not read the workspace's `.git`.
+// Some hooks reformat files and then fail, asking to be run again. The pack follows a line with the commit's id.
 const COMMIT = `
 commit() {
   [ -z "$CSA_UNWORDED" ] || ${PRE_COMMIT} || return
@@ -24,7 +24,7 @@ commit() {
 restage() { "$CSA_GIT" diff --cached --name-only --diff-filter=d -z | "$CSA_GIT" update-index --remove -z --stdin; }
 before=$("$CSA_GIT" write-tree)
 commit || { restage && [ "$("$CSA_GIT" write-tree)" != "$before" ] && commit; } || exit 1
-"$CSA_GIT" rev-parse HEAD && printf 'HEAD\\n^%s\\n' "$CSA_BASE" | "$CSA_GIT" pack-objects --quiet --revs --local --stdout`;
+"$CSA_GIT" rev-parse HEAD && ${packCommand('"$CSA_GIT"', ["HEAD"], '"$CSA_BASE"')}`;
 
 export interface Hooked {
   base: string;
@@ -67,7 +67,7 @@ async function commit(site: Site, workspace: Workspace, { base, work, unworded }
   const lineEnd = stdout.indexOf("\n");
   const made = /^[0-9a-f]+$/.exec(stdout.toString("utf8", 0, lineEnd))?.[0];
   if (!made) throw new Error("The commit made with the hooks could not be read back.");
-  await git(repository, ["unpack-objects", "-q"], stdout.subarray(lineEnd + 1));
+  await unpack(repository, stdout.subarray(lineEnd + 1));
   const [tree, message] = await Promise.all([
     git(repository, ["rev-parse", `${made}^{tree}`]),
     commitMessage(repository, made),

@@ -2,7 +2,7 @@ import os from "node:os";
 import { posix } from "node:path";
 import { isWithin } from "../system/files.ts";
 import { type Checkout, git } from "../system/git.ts";
-import { statePath } from "../system/state.ts";
+import { statePath, tempFolders } from "../system/state.ts";
 
 /** The symbolic links of a commit: each one's path, and its target from the root. A target outside starts with `/` or `..`. */
 export type Links = Map<string, string>;
@@ -27,7 +27,7 @@ export async function readLinks(at: Checkout, commit: string): Promise<Links> {
 
 /** Whether it leads to files that only this machine has, and that an agent may have put there. */
 export function leadsOut(target = ""): boolean {
-  return ["..", "/tmp", "/var/tmp", os.tmpdir(), os.homedir(), statePath()].some((folder) => isWithin(folder, target));
+  return ["..", ...tempFolders(), os.homedir(), statePath()].some((folder) => isWithin(folder, target));
 }
 
 /** The files that `pick` picks under any of their names: with CLAUDE.md linked to it, rules.md is an instruction file. */

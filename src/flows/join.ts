@@ -1,7 +1,5 @@
 // The same dispatch, made again while it is running, joins it instead of paying twice.
-import fs from "node:fs";
-import { recordFile } from "../session/paths.ts";
-import { readSession } from "../session/record.ts";
+import { findSession } from "../session/record.ts";
 import { digest } from "../system/digest.ts";
 import { lockNote, type Release, tryLock, untilLocksChange } from "../system/lock.ts";
 
@@ -10,7 +8,8 @@ export async function joinOrLead(sameness: unknown[], id: string): Promise<strin
   const name = `dispatch-${digest(sameness)}`;
   const running = (): string | undefined => {
     const other = lockNote(name);
-    return other && fs.existsSync(recordFile(other)) && readSession(other).state !== "done" ? other : undefined;
+    const session = other ? findSession(other) : undefined;
+    return session && session.state !== "done" ? other : undefined;
   };
   return tryLock(name, id) ?? untilLocksChange(() => tryLock(name, id) ?? running());
 }

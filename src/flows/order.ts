@@ -9,8 +9,7 @@ import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { TaskRole } from "../contracts/task.ts";
 import type { Budget } from "../session/budget.ts";
 import { hasNoWork } from "../session/kinds/pull-request.ts";
-import { recordFile } from "../session/paths.ts";
-import { readSession } from "../session/record.ts";
+import { findSession, readSession } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { UserError } from "../system/errors.ts";
 import { isWithin } from "../system/files.ts";
@@ -88,7 +87,7 @@ export function packetOf({ request, caller: { root } }: Order, text: string): Pa
 /** The session of the agent that asked for this one. A batch in between is on its tasks' own layer. */
 function askerOf({ parent, depth }: Session): string | undefined {
   if (depth === 1 || !parent) return undefined;
-  const above = fs.existsSync(recordFile(parent)) ? readSession(parent) : undefined;
+  const above = findSession(parent);
   return above?.depth === depth ? askerOf(above) : parent;
 }
 

@@ -1,11 +1,10 @@
 // Whoever finds a supervisor dead ends its agents, saves the work and records what happened.
 
-import fs from "node:fs";
 import { escalate } from "../contracts/decision.ts";
 import { reclaimDeadTokens } from "../org/lanes/token.ts";
 import type { Decided } from "../session/events.ts";
-import { RECOVERY_LOCK, recordFile, SESSION_LOCK } from "../session/paths.ts";
-import { Recorder } from "../session/record.ts";
+import { RECOVERY_LOCK, SESSION_LOCK } from "../session/paths.ts";
+import { findRecorder, type Recorder } from "../session/record.ts";
 import { close, takeTurn, turnOf } from "../session/turn.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
@@ -35,7 +34,7 @@ async function recoverAll(also: string | undefined): Promise<void> {
   const ended: (Release | undefined)[] = [];
   for (const { id, release } of taken) {
     try {
-      const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
+      const record = findRecorder(id);
       if (record && release && (await followAgain(record, release))) continue;
       if (record) await recoverSession(record);
     } catch (error) {

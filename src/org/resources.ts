@@ -1,8 +1,10 @@
 // A role's own files in the caller's checkout. A workspace's copy of them is never read, as an agent can change it.
+
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../system/errors.ts";
 import { ifThere, isWithin, list, realPath } from "../system/files.ts";
+import { once } from "../system/once.ts";
 import { statePath } from "../system/state.ts";
 import { hiddenPaths } from "../workspace/confine.ts";
 import type { Repository } from "../workspace/repository.ts";
@@ -52,16 +54,13 @@ export function findResources(repository: Repository, role: Role): Resources {
 
 /** Lists the files at or below a path. Links are followed, since roles share skills by them. */
 function collector(repository: Repository, role: Role): (top: string) => Resource[] {
-  let hidden: string[] | undefined;
+  const hidden = once(() => [...hiddenPaths(repository), realPath(statePath()), "/proc", "/sys", "/dev"]);
   const total = { entries: 0, bytes: 0 };
   const visit = (top: string, file: string, above: string[]): Resource[] => {
     const [stats, real] = [ifThere(() => fs.statSync(file)), realPath(file)];
     if (!stats || above.includes(real)) return [];
-    if (real !== file) {
-      hidden ??= [...hiddenPaths(repository), realPath(statePath()), "/proc", "/sys", "/dev"];
-      if (hidden.some((secret) => isWithin(secret, real)))
-        throw new UserError(`${file} leads to ${real}, which agents may not read.`, "Remove the link.");
-    }
+    if (real !== file && hidden().some((secret) => isWithin(secret, real)))
+      throw new UserError(`${file} leads to ${real}, which agents may not read.`, "Remove the link.");
     total.bytes += stats.isFile() ? stats.size : 0;
     if (++total.entries > MAX_FILES || total.bytes > MAX_BYTES) {
       throw new UserError(

@@ -1,10 +1,11 @@
 // Some sessions are found again by what they are about: a review by its trees, a batch by its file.
+
 import fs from "node:fs";
 import { digest } from "../system/digest.ts";
 import { list, readText, remove, writeWhole } from "../system/files.ts";
 import { statePath } from "../system/state.ts";
 import { recordFile } from "./paths.ts";
-import { readSession } from "./record.ts";
+import { findSession } from "./record.ts";
 import type { Session } from "./session.ts";
 
 export function keepAs(key: unknown, id: string): void {
@@ -13,7 +14,7 @@ export function keepAs(key: unknown, id: string): void {
 
 export function keptSession(key: unknown): Session | undefined {
   const id = readText(statePath("kept", digest(key)));
-  return id && fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
+  return id ? findSession(id) : undefined;
 }
 
 export function forgetRemovedSessions(): void {

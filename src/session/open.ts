@@ -7,8 +7,8 @@ import { mapStrings } from "../system/json.ts";
 import { conceal, redact } from "../system/secrets.ts";
 import { head, oneLine } from "../system/text.ts";
 import { type EventOf, RECORD_VERSION } from "./events.ts";
-import { recordFile, resultFile, sessionPath } from "./paths.ts";
-import { Recorder } from "./record.ts";
+import { resultFile, sessionPath } from "./paths.ts";
+import { findRecorder, Recorder } from "./record.ts";
 
 /** No vowels, so that an id never spells a word. */
 export const newId = customAlphabet("23456789bcdfghjkmnpqrstvwxz", 10);
@@ -20,7 +20,7 @@ export function recordDispatch(
   { text, title = titleOf(text) }: { text: string; title?: string },
 ): Recorder {
   const { id } = opening;
-  const record = fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
+  const record = findRecorder(id);
   const file = `packet-${(record?.session.messages.length ?? 0) + 1}.md`;
   write(sessionPath(id, file), conceal(text));
   const { doneWhen, later, config } = dispatch.task;

@@ -27,6 +27,10 @@ export function findSession(id: string): Session | undefined {
   return fs.existsSync(recordFile(id)) ? readSession(id) : undefined;
 }
 
+export function findRecorder(id: string): Recorder | undefined {
+  return fs.existsSync(recordFile(id)) ? new Recorder(id) : undefined;
+}
+
 /** Gives the session as it is at each call, reading only the lines that are new. */
 export function followSession(id: string): () => Session {
   let session: Session | undefined;

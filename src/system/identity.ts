@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { hasCode } from "./errors.ts";
+import { once } from "./once.ts";
 
 /** A process for good: pids are reused, but not within one tick of one boot. */
 export interface Identity {
@@ -8,12 +9,7 @@ export interface Identity {
   started: string;
 }
 
-let own: Identity | undefined;
-
-export function ownIdentity(): Identity {
-  own ??= { pid: process.pid, started: startTime(process.pid) ?? "" };
-  return own;
-}
+export const ownIdentity = once((): Identity => ({ pid: process.pid, started: startTime(process.pid) ?? "" }));
 
 export function isAlive({ pid, started }: Identity): boolean {
   return startTime(pid) === started;

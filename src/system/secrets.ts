@@ -1,4 +1,5 @@
 import { digest } from "./digest.ts";
+import { once } from "./once.ts";
 
 const ANYWHERE =
   "SECRET|PASSWORD|PASSWD|PASSPHRASE|SSHPASS|CREDENTIAL|TOKEN(?!IZ)|AUTHORIZATION|WEBHOOK|CONNECTION_?STRING";
@@ -39,15 +40,12 @@ export function reachesFar(variable: string): boolean {
   return FAR_REACHING.test(variable) || POINTERS.test(variable);
 }
 
-let known: [name: string, value: string][] | undefined;
-
 /** Longest first, since one may hold another. */
-function secrets(): [name: string, value: string][] {
-  known ??= Object.entries(process.env as Record<string, string>)
+const secrets = once(() =>
+  Object.entries(process.env as Record<string, string>)
     .filter(([name, value]) => isSecretName(name) && value.length >= SHORTEST_SECRET && !PLAIN_WORD.test(value))
-    .sort(([, one], [, other]) => other.length - one.length);
-  return known;
-}
+    .sort(([, one], [, other]) => other.length - one.length),
+);
 
 /** The text with the value of each secret-named variable replaced by its name. */
 export function redact(text: string): string {

@@ -35,6 +35,11 @@ export function packagePath(...parts: string[]): string {
   return path.join(import.meta.dirname, "..", ...parts);
 }
 
+/** The temp folders, which agents may write. */
+export function tempFolders(): string[] {
+  return ["/tmp", "/var/tmp", os.tmpdir()];
+}
+
 export function expandHome(file: string): string {
   return file.replace(/^~(?=\/|$)/, () => os.homedir());
 }

@@ -8,7 +8,7 @@ import { ADAPTERS } from "../agents/built-in.ts";
 import { isWithin, makeWritable, realPath } from "../system/files.ts";
 import { type Exit, type Launch, runProcess } from "../system/process.ts";
 import type { Policy, Rule } from "../system/sandbox/policy.ts";
-import { expandHome, packagePath, statePath, userConfigFile } from "../system/state.ts";
+import { expandHome, packagePath, statePath, tempFolders, userConfigFile } from "../system/state.ts";
 import { packageCaches } from "./caches.ts";
 import { credentialPaths, pathsIn } from "./credentials.ts";
 import { inheritedEnvironment } from "./environment.ts";
@@ -84,7 +84,7 @@ export function confine(
 function fileRules({ repository, config }: Conditions, own: string[], readOnly: string[]): Rule[] {
   // Any of these may lie in the temp directory, or in a folder that the user made writable.
   const guarded = [repository.root, repository.commonDir, statePath(), path.dirname(userConfigFile()), packagePath()];
-  const temp = ["/tmp", "/var/tmp", os.tmpdir()].map(realPath);
+  const temp = tempFolders().map(realPath);
   const home = temp.includes(realPath(os.homedir())) ? [] : [os.homedir()];
   const open = (folder: string): boolean => !guarded.some((guard) => isWithin(realPath(guard), realPath(folder)));
   const shared = [...temp, ...config.sandbox.writable.map(expandHome)].filter(open);

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { list, write } from "../system/files.ts";
-import { git } from "../system/git.ts";
 import { findProgram } from "../system/programs.ts";
 import { redact } from "../system/secrets.ts";
 import { head, printable } from "../system/text.ts";
+import { packCommand, unpack } from "./pack.ts";
 import type { Workspace } from "./pool.ts";
 import { runShell } from "./shell.ts";
 import type { Site } from "./site.ts";
@@ -46,12 +46,7 @@ export async function readHistory(site: Site, workspace: Workspace): Promise<His
   const setAside = ids(apart)
     .filter((commit) => commits.includes(commit))
     .slice(0, MOST_SET_ASIDE);
-  if (setAside.length > 0) {
-    const pack = await run(
-      `printf '%s\\n' ${setAside.join(" ")} ^${site.start.base} | "$GIT" pack-objects --quiet --revs --local --stdout`,
-    );
-    await git(site.repository, ["unpack-objects", "-q"], pack);
-  }
+  if (setAside.length > 0) await unpack(site.repository, await run(packCommand('"$GIT"', setAside, site.start.base)));
   return {
     commits,
     setAside,

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../system/errors.ts";
+import { lstat } from "../system/files.ts";
 import { type Checkout, entries, git, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
 
@@ -102,5 +103,5 @@ const UNDER_WAY = {
 
 /** What git is in the middle of, which a new commit would become part of. */
 export function operationUnderWay({ gitDir }: Repository): string | undefined {
-  return Object.entries(UNDER_WAY).find(([marker]) => fs.existsSync(path.join(gitDir, marker)))?.[1];
+  return Object.entries(UNDER_WAY).find(([marker]) => lstat(path.join(gitDir, marker)))?.[1];
 }

@@ -1,8 +1,7 @@
-import path from "node:path";
-import { lstat } from "../../system/files.ts";
 import { oneLine, some } from "../../system/text.ts";
 import type { View } from "../../workspace/caller.ts";
 import { changedPaths } from "../../workspace/objects.ts";
+import { operationUnderWay } from "../../workspace/repository.ts";
 import type { Site } from "../../workspace/site.ts";
 
 export interface Plan {
@@ -10,15 +9,6 @@ export interface Plan {
   /** The tree that the change goes onto: HEAD's for a commit, the caller's files for edits. */
   onto: string;
 }
-
-const UNDER_WAY = {
-  MERGE_HEAD: "merge",
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-  BISECT_LOG: "bisect",
-};
 
 /** How a change to these files would land on what the caller has now, or why it cannot. Changes nothing. */
 export async function planLanding(
@@ -36,7 +26,7 @@ export async function planLanding(
         conflict: `The task was dispatched on ${branchName(start.branch)}, and the checkout is now on ${branchName(view.branch)}.`,
       };
     }
-    const operation = Object.entries(UNDER_WAY).find(([marker]) => lstat(path.join(repository.gitDir, marker)))?.[1];
+    const operation = operationUnderWay(repository);
     if (operation) return { conflict: `A ${operation} is in progress: finish or abort it first.` };
 
     const uncommitted = new Set(await changedPaths(repository, view.headTree, view.tree));

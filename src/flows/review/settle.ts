@@ -1,8 +1,7 @@
 // `csa land` and `csa decide` on a review or a debate.
-import fs from "node:fs";
+
 import type { Reason } from "../../contracts/decision.ts";
-import { recordFile } from "../../session/paths.ts";
-import { type Recorder, readSession } from "../../session/record.ts";
+import { findSession, type Recorder } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { close } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
@@ -17,7 +16,8 @@ export function nothingToLand({ id, kind, opinion }: Session): UserError {
 export function settleOpinion(record: Recorder, decision: "approve" | "reject", stated: Reason): undefined {
   const { id, kind, opinion, ruling } = record.session;
   const work = opinion?.fix?.session ?? (kind === "review" && opinion?.session);
-  if (work && fs.existsSync(recordFile(work)) && !readSession(work).landed) {
+  const worked = work ? findSession(work) : undefined;
+  if (worked && !worked.landed) {
     const fix = `Decide on the work itself: \`csa decide ${work} ${decision} --reason "<why>"\`.`;
     throw new UserError(`Session ${id} is a review, and the work is that of session ${work}.`, fix, 1);
   }

@@ -1,10 +1,12 @@
 // From what someone typed to the paths and names that are claimed.
+
 import fs from "node:fs";
 import path from "node:path";
 import { foldersOf, matcher } from "../../contracts/paths.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin, lstat, realPath } from "../../system/files.ts";
 import { entries, git } from "../../system/git.ts";
+import { once } from "../../system/once.ts";
 import { head, oneLine } from "../../system/text.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import { BOARD } from "./board.ts";
@@ -16,11 +18,9 @@ const MAX_SUBJECTS = 20_000;
 /** A folder or glob stands for the files that it covers now, since other tools look only for a file's own key. */
 export async function subjectsFor(repository: Repository, typed: readonly string[]): Promise<string[]> {
   const { root } = repository;
-  let listed: Promise<string[]> | undefined;
-  const known = (): Promise<string[]> => {
-    listed ??= git(repository, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).then(entries);
-    return listed;
-  };
+  const known = once(() =>
+    git(repository, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).then(entries),
+  );
   const expand = async (word: string): Promise<string[]> => {
     const file = fromRoot(repository, word);
     const stats = lstat(path.join(root, file));

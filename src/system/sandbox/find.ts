@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { UserError } from "../errors.ts";
+import { once } from "../once.ts";
 import { findProgram } from "../programs.ts";
 import { oneLine } from "../text.ts";
 import { bubblewrap } from "./bubblewrap.ts";
@@ -10,13 +11,11 @@ const WITHOUT = "To run unconfined, pass --no-sandbox, or set `enabled = false` 
 
 const unconfined: Sandbox = { name: "none", privateNetwork: false, endsDescendants: false, wrap: (argv) => [...argv] };
 
-let found: Promise<Sandbox> | undefined;
+const found = once(tryCandidates);
 
 /** The best sandbox that really starts here: an installed one may be denied its namespaces. */
 export async function findSandbox(enabled: boolean): Promise<Sandbox> {
-  if (!enabled) return unconfined;
-  found ??= tryCandidates();
-  return found;
+  return enabled ? found() : unconfined;
 }
 
 async function tryCandidates(): Promise<Sandbox> {
