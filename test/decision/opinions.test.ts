@@ -107,3 +107,18 @@ test.for([
   expect(seats.map(([{ tool }]) => tool).join(" ")).toBe(expected);
   for (const seat of seats) expect(new Set(seat)).toEqual(new Set(tools));
 });
+
+test("one kept verdict is enough to agree with a larger panel", () => {
+  expect(told(ruleOnFresh(verdicts("+"), verdicts("++"), { reviewers: 2, consensus: "unanimous" }))).toBe("approve");
+});
+
+test("debaters who have said nothing have not agreed", () => {
+  expect(haveAgreed([])).toBe(false);
+});
+
+test("a clean review does not lift findings that came with a missing verdict", () => {
+  const ruling = ruleOnVerdicts(verdicts("-"), { reviewers: 3, consensus: "majority" });
+  expect(told(ruling)).toBe("escalate review_unavailable review_findings");
+  const judged = { kind: "run", ruling, approved: false, revised: false };
+  expect(afterReview(judged, { decision: "approve", reasons: [] })).toBeUndefined();
+});

@@ -15,6 +15,7 @@ const TABLE = [
   ["nothing wrong", {}, "approve"],
   ["a crash after a good report", { crash: "exit 1" }, "approve"],
   ["no report", refused("report_missing"), "retry report_missing"],
+  ["no report, and one attempt left", { ...refused("report_missing"), attemptsLeft: 1 }, "retry report_missing"],
   ["a bad report", refused("report_invalid"), "retry report_invalid"],
   ["a bad report and a crash", { ...refused("report_invalid"), crash: "exit 1" }, "retry report_invalid"],
   ["a wrong nonce", refused("nonce_mismatch"), "retry nonce_mismatch"],

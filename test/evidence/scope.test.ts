@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Scope } from "../../src/contracts/packet/types.ts";
 import { matcher } from "../../src/contracts/paths.ts";
-import { outOfScope } from "../../src/evidence/scope.ts";
+import { outOfScope, strayFiles } from "../../src/evidence/scope.ts";
 
 const scope = (allow: string[], forbid: string[] = []): Scope => ({ allow, forbid, prose: [] });
 
@@ -23,8 +23,11 @@ test.each([
   ["app/[...all]/*.{ts,tsx}", ["app/[...all]/a.tsx"], ["app/x/a.tsx"]],
   ["app/(shop)/**", ["app/(shop)/a/b"], ["app/shop/a"]],
   ["a+b/$c/*", ["a+b/$c/d"], ["aab/$c/d"]],
-  ["!lib/*", ["!lib/a"], ["docs/a"]],
+  ["!lib/*", ["!lib/a"], ["docs/a", "x/lib/a"]],
   ["caf\u00e9/*", ["cafe\u0301/a"], ["cafe/a"]],
+  ["cafe\u0301", ["caf\u00e9/a"], ["cafe/a"]],
+  ["{pkg/*,lib}/**", ["pkg/a/b", "lib/a"], ["pkg/a", "lib"]],
+  ["{lib,{unit,e2e}-tests}/*", ["lib/a", "e2e-tests/a"], ["unit/a"]],
   ["", [], ["a"]],
   ["/", [], ["a"]],
 ])("%j covers %j and not %j", (pattern, inside, outside) => {
@@ -39,6 +42,15 @@ test.each([
   ["every scope binds", [scope(["**"]), scope(["lib"]), scope([], ["lib/a"])], ["lib/a", "docs/a"]],
 ])("%s", (_name, scopes, outside) => {
   expect(outOfScope(["lib/a", "lib/gen/b", "docs/a"], scopes)).toEqual(outside);
+});
+
+test.each([
+  ["a read-only task may change nothing", { readOnly: true }, ["lib/a", "lib/b", "docs/a"]],
+  ["a parent's scope binds its child", { inheritedScopes: [scope(["lib"])] }, ["docs/a"]],
+  ["a manager's paths bind its own edits alone", { role: { ownScope: scope(["docs"]) } }, ["lib/a"]],
+])("%s", (_name, terms, stray) => {
+  const task = { scope: scope([]), inheritedScopes: [], ...terms };
+  expect(strayFiles(task, ["lib/a", "lib/b", "docs/a"], ["lib/a", "docs/a"])).toEqual(stray);
 });
 
 test("a link or submodule in place of a forbidden folder is forbidden", () => {
