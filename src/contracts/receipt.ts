@@ -1,6 +1,8 @@
 // A receipt is an in-toto Statement in a DSSE envelope. Receipts get published, so the predicate holds no free text but the checks.
+
 import * as z from "zod";
 import { DECISIONS } from "./decision.ts";
+import { CHECK_KINDS } from "./packet/types.ts";
 
 /** Raised when an older release would misread a receipt. New keys alone do not raise it: readers ignore them. */
 export const RECEIPT_VERSION = 1;
@@ -16,7 +18,7 @@ const amount = z.int().nonnegative();
 
 const checkSchema = z.object({
   text: z.string().describe("As the manager wrote it, with [ROOT] for the checkout's path"),
-  kind: z.enum(["command", "file", "report"]),
+  kind: z.enum(CHECK_KINDS),
   source: z.enum(["done_when", "gate", "runner"]),
   command: z.string().optional(),
   exit_code: z.int().optional().describe("The one that counts as passing"),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DECISIONS, REASON_CODES } from "./decision.ts";
 import { debateJsonSchema, reviewJsonSchema } from "./opinion-json.ts";
+import { CHECK_KINDS } from "./packet/types.ts";
 import { pullRequestSchema } from "./pull-request.ts";
 import { STATUSES } from "./report.ts";
 import { SEVERITIES } from "./severity.ts";
@@ -50,7 +51,7 @@ export const sessionJsonSchema = z
     checks: z.array(
       z.object({
         text: z.string(),
-        kind: z.enum(["command", "file", "report"]),
+        kind: z.enum(CHECK_KINDS),
         passed: z.boolean(),
         passed_on_base: z.boolean().nullable(),
       }),

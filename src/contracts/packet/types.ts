@@ -3,6 +3,9 @@ import type { Status } from "../report.ts";
 /** One line, or one part of a line, of DONE WHEN. `text` is how the manager wrote it. */
 export type Criterion = CommandCriterion | FileCriterion | ReportCriterion | { kind: "prose"; text: string };
 
+/** The kinds that the runner checks itself. */
+export const CHECK_KINDS = ["command", "file", "report"] as const;
+
 export interface CommandCriterion {
   kind: "command";
   text: string;
