@@ -3,7 +3,7 @@
 import path from "node:path";
 import { nanoid } from "nanoid";
 import { digest } from "../system/digest.ts";
-import { ToolError, UserError } from "../system/errors.ts";
+import { messageOf, ToolError, UserError } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
 import { type Checkout, git, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
@@ -114,7 +114,7 @@ export class Remote {
       for (const some of inChunks(commits)) await this.#reach(FETCH, some.map(refspec));
     } catch (error) {
       // Before version 2 of git's protocol, a server gives out only what a ref names.
-      if (!/unadvertised object|not our ref/.test(`${error}`)) throw error;
+      if (!/unadvertised object|not our ref/.test(messageOf(error))) throw error;
       await this.#fetchAll();
     }
   }

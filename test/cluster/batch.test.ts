@@ -75,12 +75,15 @@ test("a conflict goes back to an agent with the work so far; a question is answe
   const append = `${meet("a", "b")}; echo x > lib/$summary; if [ $CSA_ATTEMPT = 2 ]; then sed -i "/^[<=>]/d" notes.txt; else echo $summary | tee -a notes.txt; fi`;
   const file = writeBatch(p, [
     task("a", append),
-    task("b", append),
+    task("b", `${append}; hold`),
     task("q", "ask Which?"),
     task("z", "cat lib/q > lib/z", { depends_on: "q" }),
   ]);
 
-  const first = await p.json("batch", file, "--cluster");
+  const running = p.json("batch", file, "--cluster");
+  await p.until(() => Object.values(fleet.workers).some(({ output }) => output.includes(" a ends in ")));
+  p.release();
+  const first = await running;
   expect(decisions(first), first.why).toEqual({ a: "approve", b: "approve", q: "escalate", z: null });
   expect(first.why).toContain("Which?");
   expect(p.prompt("work", 2)).toMatch(/land_conflict: [^]*Resolve the conflicts in: notes.txt/);
