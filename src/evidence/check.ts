@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { CheckResult, Variables } from "../contracts/evidence.ts";
 import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
-import type { CommandCriterion, Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
+import type { Criterion, FileCriterion, ReportCriterion } from "../contracts/packet/types.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
 import { isWithin, lstat, readUntrusted, realPath, remove, untrustedText } from "../system/files.ts";
@@ -14,7 +14,10 @@ import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
 import { checksArePrivate, runJudged } from "./check-workspace.ts";
 
-export type Check = (CommandCriterion | FileCriterion) & { source: CheckResult["source"] };
+/** A criterion that is tried on the files. */
+type Runnable = Exclude<Criterion, { kind: "prose" | "report" }>;
+
+export type Check = Runnable & { source: CheckResult["source"] };
 
 export interface Outcome {
   failure?: string;
@@ -54,7 +57,7 @@ export function listChecks({ doneWhen, config, start }: Task, gated: boolean): C
 }
 
 /** Whether it looks at the session's own files, and so says nothing about the code or the base. */
-export function isAboutSession(check: CommandCriterion | FileCriterion, caller: string): boolean {
+export function isAboutSession(check: Runnable, caller: string): boolean {
   const mentions = (text: string): boolean => /CSA_(SESSION_DIR|RESULT_TOML)/.test(text);
   if (check.kind === "file") return mentions(check.path);
   const scripts = check.command

@@ -3,9 +3,11 @@ import path from "node:path";
 
 export const PACKAGE = path.resolve(import.meta.dirname, "../..");
 
-export const PAGES = ["README.md", ...fs.readdirSync(`${PACKAGE}/docs`).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith(".md"),
-);
+export const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...fs.readdirSync(`${PACKAGE}/docs`).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith(".md"));
 
 export function readPage(page) {
   return fs.readFileSync(path.join(PACKAGE, page), "utf8");
