@@ -1,7 +1,8 @@
 import { sessionsIn } from "../client/list.ts";
 import { describeStanding, type Listed } from "../session/listing.ts";
+import { table } from "../system/text.ts";
 import { workingFolder } from "./options.ts";
-import { type Common, type ExitCode, printAdvice, printAnswer, table } from "./print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "./print.ts";
 
 export function printList(_: string[], options: Common & { all?: boolean }): ExitCode {
   const sessions = sessionsIn(options.all ? undefined : workingFolder(options), ({ message }) => printAdvice(message));

@@ -1,4 +1,5 @@
 // The commands that set a manager up. What they do is in bundles of their own.
+
 import type { Command } from "commander";
 import { agentChannel } from "../client/ask.ts";
 import { MAX_SECONDS } from "../contracts/limits.ts";
@@ -6,9 +7,10 @@ import type { InitOptions } from "../setup/init.ts";
 import type { SetupOptions } from "../setup/setup.ts";
 import { loadBundle } from "../system/bundle.ts";
 import { UserError } from "../system/errors.ts";
+import { lines, table } from "../system/text.ts";
 import type { Act } from "./action.ts";
 import { numberFrom, workingFolder } from "./options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer, table } from "./print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "./print.ts";
 
 export function addManager(program: Command, act: Act): void {
   const alone = { recover: false };

@@ -1,6 +1,5 @@
 import type { Preview } from "../contracts/request.ts";
-import { head, oneLine } from "../system/text.ts";
-import { lines, table } from "./print.ts";
+import { head, lines, oneLine, table } from "../system/text.ts";
 
 /** What `--dry-run` prints. */
 export function describePreview({ readings, read_only, gate, setup, tools, notes, tasks }: Preview): string {

@@ -31,22 +31,3 @@ export function printSession(options: Common, session: Session): ExitCode {
   printAnswer(options, view, () => brief(view));
   return view.decision ? EXIT[view.decision] : STILL_RUNNING;
 }
-
-export function lines(rows: readonly string[]): string {
-  return rows.map((row) => `${row}\n`).join("");
-}
-
-/** Rows with their columns lined up. */
-export function table(rows: readonly string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-  );
-  return lines(
-    rows.map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    ),
-  );
-}

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { askOrg } from "../client/org.ts";
 import type { RoleDetails, RoleJson } from "../contracts/org-request.ts";
-import { count, oneLine, some } from "../system/text.ts";
+import { count, lines, oneLine, some, table } from "../system/text.ts";
 import type { Act } from "./action.ts";
 import { workingFolder } from "./options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer, table } from "./print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "./print.ts";
 
 const NO_ROLES = "No roles are defined. docs/organisation.md shows how to add them to csa.toml.";
 

@@ -7,13 +7,13 @@ import { awayTask, findSession, resolveId } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { UserError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";
-import { count, oneLine } from "../system/text.ts";
+import { count, lines, oneLine } from "../system/text.ts";
 import type { Act } from "./action.ts";
 import { waitInView } from "./attend.ts";
 import { printList } from "./list.ts";
 import { printLogs } from "./logs.ts";
 import { numberFrom } from "./options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer, printSession } from "./print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer, printSession } from "./print.ts";
 
 type Handler<Options> = (id: string, options: Options) => ExitCode | Promise<ExitCode>;
 

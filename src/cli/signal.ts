@@ -5,10 +5,10 @@ import type { Answers } from "../contracts/org-request.ts";
 import type { Signal } from "../contracts/signal.ts";
 import { countUnread, findSignal, senderOf, tray } from "../org/signals.ts";
 import { UserError } from "../system/errors.ts";
-import { oneLine, printable } from "../system/text.ts";
+import { lines, oneLine, printable } from "../system/text.ts";
 import type { Act } from "./action.ts";
 import { numberFrom, workingFolder } from "./options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer } from "./print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "./print.ts";
 
 interface Options extends Common {
   from?: string;

@@ -1,7 +1,7 @@
 // A verification for a terminal, and for a CI job's page.
+
 import type { CommitVerification, Rerun, Verification } from "../contracts/verification.ts";
-import { count, head, oneLine } from "../system/text.ts";
-import { lines } from "./print.ts";
+import { count, head, lines, oneLine } from "../system/text.ts";
 
 /** GitHub drops a summary of more than 1 MiB. */
 const MOST_ROWS = 200;

@@ -55,3 +55,22 @@ export function replacePath(text: string, from: string, to: string): string {
   const escaped = from.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   return text.replace(new RegExp(`(?<![\\w./~$}-])${escaped}(?![\\w.-])`, "g"), () => to);
 }
+
+export function lines(rows: readonly string[]): string {
+  return rows.map((row) => `${row}\n`).join("");
+}
+
+/** Rows with their columns lined up. */
+export function table(rows: readonly string[][]): string {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return lines(
+    rows.map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    ),
+  );
+}

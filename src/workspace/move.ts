@@ -1,4 +1,5 @@
 // The only code that writes to the caller's files.
+
 import fs from "node:fs";
 import path from "node:path";
 import { nanoid } from "nanoid";
@@ -10,7 +11,7 @@ import { withLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { sweep } from "../system/sweep.ts";
 import type { Caller, View } from "./caller.ts";
-import { changedPaths } from "./objects.ts";
+import { changedPaths, isAncestor } from "./objects.ts";
 import { WORKSPACE_SETTINGS } from "./pool.ts";
 import { isOn, type Repository } from "./repository.ts";
 
@@ -79,8 +80,7 @@ export async function applyMove(caller: Caller, view: View, move: Move, reflog: 
 
 /** Whether a move that may have been interrupted took place. */
 export async function hasMoved(view: View, move: Move): Promise<boolean> {
-  if (move.commit)
-    return (await tryGit(view.files, ["merge-base", "--is-ancestor", move.commit, view.head])).exitCode === 0;
+  if (move.commit) return isAncestor(view.files, move.commit, view.head);
   const differing = new Set(await changedPaths(view.files, move.to, view.tree));
   return !(await changedPaths(view.files, move.from, move.to)).some((file) => differing.has(file));
 }

@@ -44,6 +44,11 @@ export async function writePatch(at: Checkout, from: string, to: string, file: s
   await git(at, [...DIFF, "--patch", "--find-renames", `--output=${file}`, from, to]);
 }
 
+/** Whether `commit` is `tip` or one of its ancestors. */
+export async function isAncestor(at: Checkout, commit: string, tip: string): Promise<boolean> {
+  return (await tryGit(at, ["merge-base", "--is-ancestor", commit, tip])).exitCode === 0;
+}
+
 export interface NewCommit {
   tree: string;
   parent: string;

@@ -3,10 +3,10 @@ import type { Coverage } from "../../flows/lanes/review.ts";
 import { MAX_HANDOVER_LINES } from "../../org/lanes/handover.ts";
 import { PROTOCOL } from "../../org/lanes/init.ts";
 import type { LanesJson } from "../../org/lanes/status.ts";
-import { count, head, oneLine, some } from "../../system/text.ts";
+import { count, head, lines, oneLine, some, table } from "../../system/text.ts";
 import { dispatch, type OptionsOf } from "../dispatch.ts";
 import { workingFolder } from "../options.ts";
-import { type Common, type ExitCode, lines, printAdvice, printAnswer, table } from "../print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "../print.ts";
 import { stopSignal } from "./stop.ts";
 
 interface Own extends Common {

@@ -7,9 +7,9 @@ import { listLoops } from "../../flows/loops/list.ts";
 import { type LoopRun, runOnce } from "../../flows/loops/run.ts";
 import { UserError } from "../../system/errors.ts";
 import { safeJson } from "../../system/json.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, table } from "../../system/text.ts";
 import { workingFolder } from "../options.ts";
-import { type Common, type ExitCode, printAdvice, printAnswer, table } from "../print.ts";
+import { type Common, type ExitCode, printAdvice, printAnswer } from "../print.ts";
 import { stopSignal } from "./stop.ts";
 
 interface Options extends Common {

@@ -1,16 +1,18 @@
 // What a task's session means for its batch, wherever it ran.
+
 import type { Reason } from "../../contracts/decision.ts";
 import { Recorder } from "../../session/record.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import { close, withClaim } from "../../session/turn.ts";
-import { type Checkout, tryGit } from "../../system/git.ts";
+import { type Checkout } from "../../system/git.ts";
 import { head, oneLine } from "../../system/text.ts";
+import { isAncestor } from "../../workspace/objects.ts";
 
 /** Whether it has a change that has not landed in the history of this commit. */
 export async function hasChangeFor(at: Checkout, session: Session, commit: string): Promise<boolean> {
   const { landed } = session;
   if (landed?.as !== "commit") return hasChange(session);
-  return (await tryGit(at, ["merge-base", "--is-ancestor", landed.commit, commit])).exitCode !== 0;
+  return !(await isAncestor(at, landed.commit, commit));
 }
 
 /** Takes back the approval of a change that the stack has refused. */
