@@ -6,7 +6,7 @@ import type { Reason } from "../../contracts/decision.ts";
 import { isOutage } from "../../contracts/failure.ts";
 import type { Report } from "../../contracts/report.ts";
 import { addUsage } from "../../contracts/usage.ts";
-import { type Assignment, type Attempt, runAttempt } from "../../session/attempt.ts";
+import { type Assignment, type Attempt, runAttempt } from "../../session/attempt/attempt.ts";
 import { sessionPath } from "../../session/paths.ts";
 import { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";

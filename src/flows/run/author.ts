@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Tool } from "../../agents/tools.ts";
 import type { Reason } from "../../contracts/decision.ts";
 import { depthLimit, isLeaf } from "../../org/authority.ts";
-import { type Attempt, type Contract, runAttempt } from "../../session/attempt.ts";
+import { type Attempt, type Contract, runAttempt } from "../../session/attempt/attempt.ts";
 import { carryDeliveries } from "../../session/authorship.ts";
 import { authorDir } from "../../session/paths.ts";
 import { managerMessages, renderPrompt } from "../../session/prompts.ts";

@@ -8,7 +8,7 @@ import { awaitsReview, decide } from "../../decision/rules.ts";
 import { type Baseline, measureBase, unstartableGate } from "../../evidence/baseline.ts";
 import { listChecks } from "../../evidence/check.ts";
 import { checksArePrivate } from "../../evidence/check-workspace.ts";
-import type { Attempt } from "../../session/attempt.ts";
+import type { Attempt } from "../../session/attempt/attempt.ts";
 import type { Decided } from "../../session/events.ts";
 import { AgentSlot } from "../../session/slot.ts";
 import type { Turn } from "../../session/turn.ts";

@@ -1,21 +1,21 @@
 import fs from "node:fs";
 import os from "node:os";
-import { startDialogue } from "../agents/acp/start.ts";
-import type { Call, News, ToolHome } from "../agents/adapter.ts";
-import { Listener, type Listening } from "../agents/listener.ts";
-import { type Transcribed, Transcript } from "../agents/steps.ts";
-import type { Tool } from "../agents/tools.ts";
-import type { ToolFailure } from "../contracts/failure.ts";
-import type { Usage } from "../contracts/usage.ts";
-import { UserError } from "../system/errors.ts";
-import { lstat, write } from "../system/files.ts";
-import { jsonLines, Log, transcriptOf } from "../system/output.ts";
-import type { Exit } from "../system/process.ts";
-import { redact } from "../system/secrets.ts";
-import { ends, oneLine } from "../system/text.ts";
-import { type Confinement, confine } from "../workspace/confine.ts";
-import type { Workspace } from "../workspace/pool.ts";
-import type { Site } from "../workspace/site.ts";
+import { startDialogue } from "../../agents/acp/start.ts";
+import type { Call, News, ToolHome } from "../../agents/adapter.ts";
+import { Listener, type Listening } from "../../agents/listener.ts";
+import { type Transcribed, Transcript } from "../../agents/steps.ts";
+import type { Tool } from "../../agents/tools.ts";
+import type { ToolFailure } from "../../contracts/failure.ts";
+import type { Usage } from "../../contracts/usage.ts";
+import { UserError } from "../../system/errors.ts";
+import { lstat, write } from "../../system/files.ts";
+import { jsonLines, Log, transcriptOf } from "../../system/output.ts";
+import type { Exit } from "../../system/process.ts";
+import { redact } from "../../system/secrets.ts";
+import { ends, oneLine } from "../../system/text.ts";
+import { type Confinement, confine } from "../../workspace/confine.ts";
+import type { Workspace } from "../../workspace/pool.ts";
+import type { Site } from "../../workspace/site.ts";
 
 export interface AgentRun extends Listening, Transcribed {
   tool: Tool;

@@ -1,9 +1,9 @@
 import path from "node:path";
-import { write } from "../system/files.ts";
-import { findProgram } from "../system/programs.ts";
-import { packagePath, stateHome } from "../system/state.ts";
-import { shellWord } from "../system/text.ts";
-import { CHANNEL_VARIABLE } from "./channel.ts";
+import { write } from "../../system/files.ts";
+import { findProgram } from "../../system/programs.ts";
+import { packagePath, stateHome } from "../../system/state.ts";
+import { shellWord } from "../../system/text.ts";
+import { CHANNEL_VARIABLE } from "../channel.ts";
 import gitShim from "./git-shim.sh?raw";
 
 /** Writes the `csa` and `git` that come first on an agent's PATH. They carry what they need, whatever the agent unsets. */

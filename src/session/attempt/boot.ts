@@ -1,18 +1,18 @@
 // What an agent in a role is told before its packet: charter, handover, unread signals, unread documents.
 import fs from "node:fs";
 import path from "node:path";
-import type { Task } from "../contracts/task.ts";
-import { outOfScope } from "../evidence/scope.ts";
-import { dispatchTargets } from "../org/authority.ts";
-import { datedFolder, markShown } from "../org/documents.ts";
-import { gatherNews, inert, type News } from "../org/news.ts";
-import { type Role, requireRole } from "../org/registry.ts";
-import { findResources, type Resource } from "../org/resources.ts";
-import { advance } from "../org/signals.ts";
-import { remove } from "../system/files.ts";
-import { head, normalizeSaved, oneLine, some } from "../system/text.ts";
-import { renderPrompt } from "./prompts.ts";
-import type { Turn } from "./turn.ts";
+import type { Task } from "../../contracts/task.ts";
+import { outOfScope } from "../../evidence/scope.ts";
+import { dispatchTargets } from "../../org/authority.ts";
+import { datedFolder, markShown } from "../../org/documents.ts";
+import { gatherNews, inert, type News } from "../../org/news.ts";
+import { type Role, requireRole } from "../../org/registry.ts";
+import { findResources, type Resource } from "../../org/resources.ts";
+import { advance } from "../../org/signals.ts";
+import { remove } from "../../system/files.ts";
+import { head, normalizeSaved, oneLine, some } from "../../system/text.ts";
+import { renderPrompt } from "../prompts.ts";
+import type { Turn } from "../turn.ts";
 
 export interface Boot {
   text: string;

@@ -3,23 +3,23 @@
 import fs from "node:fs";
 import path from "node:path";
 import { customAlphabet } from "nanoid";
-import type { Tool } from "../agents/tools.ts";
-import type { Reason } from "../contracts/decision.ts";
-import type { Variables } from "../contracts/evidence.ts";
-import type { ToolFailure } from "../contracts/failure.ts";
-import { findReport, type ReportReading } from "../contracts/read-report.ts";
-import type { Reply } from "../contracts/request.ts";
-import { priced, type Usage, usageSince } from "../contracts/usage.ts";
-import { list, lstat, realPath, remove, write, writeWhole } from "../system/files.ts";
-import { redact } from "../system/secrets.ts";
-import { oneLine, some } from "../system/text.ts";
-import type { Workspace } from "../workspace/pool.ts";
+import type { Tool } from "../../agents/tools.ts";
+import type { Reason } from "../../contracts/decision.ts";
+import type { Variables } from "../../contracts/evidence.ts";
+import type { ToolFailure } from "../../contracts/failure.ts";
+import { findReport, type ReportReading } from "../../contracts/read-report.ts";
+import type { Reply } from "../../contracts/request.ts";
+import { priced, type Usage, usageSince } from "../../contracts/usage.ts";
+import { list, lstat, realPath, remove, write, writeWhole } from "../../system/files.ts";
+import { redact } from "../../system/secrets.ts";
+import { oneLine, some } from "../../system/text.ts";
+import type { Workspace } from "../../workspace/pool.ts";
+import { CHANNEL_VARIABLE, serveRequests } from "../channel.ts";
+import { sessionPath } from "../paths.ts";
+import type { Turn } from "../turn.ts";
 import { boot } from "./boot.ts";
-import { CHANNEL_VARIABLE, serveRequests } from "./channel.ts";
-import { sessionPath } from "./paths.ts";
 import { runAgent } from "./run-agent.ts";
 import { writeShims } from "./shims.ts";
-import type { Turn } from "./turn.ts";
 
 export interface Assignment {
   job: "work" | "plan" | "review" | "debate";
