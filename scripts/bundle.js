@@ -40,8 +40,13 @@ const { outputFiles, metafile } = await build({
 });
 
 fs.mkdirSync("dist", { recursive: true });
-for (const { path: file, contents } of outputFiles) replace(file, contents);
+for (const { path: file, text } of outputFiles) replace(file, inAscii(text));
 replace("dist/THIRD-PARTY-LICENSES.txt", licenses());
+
+/** esbuild leaves regular expressions as they are, and one wide character doubles the memory that V8 gives a whole source. */
+function inAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 
 /** A csa that is starting meanwhile gets the old file or the new one. */
 function replace(file, contents) {

@@ -2,9 +2,16 @@
 // That form is executable, so it lives with the state, where no confined agent can write.
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import v8 from "node:v8";
 import vm from "node:vm";
 import { ifThere, remove, writeWhole } from "./system/files.ts";
 import { packagePath, statePath } from "./system/state.ts";
+
+// Node's own modules come precompiled only while V8's flags are untouched, so those that are needed are loaded first.
+for (const name of ["child_process", "crypto", "fs/promises", "stream/consumers", "timers/promises", "tty"])
+  process.getBuiltinModule(name);
+// V8 meets a flood of short-lived objects by growing its young heap, which a supervisor would then hold for hours.
+v8.setFlagsFromString("--semi-space-growth-factor=1");
 
 const file = packagePath("dist/supervisor.cjs");
 const descriptor = fs.openSync(file, "r");

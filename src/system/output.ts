@@ -68,7 +68,6 @@ export class Log {
     this.#latest = text.trimEnd() || this.#latest;
     this.#held.drop(bytes);
     this.#written += bytes;
-    if (this.#written >= HEAD_BYTES) holdHeapSize();
   }
 
   #dropAllButTail(): void {
@@ -111,11 +110,6 @@ export function jsonLines(receive: (value: unknown) => void, oversized?: (start:
       if (value !== undefined) receive(value);
     }
   };
-}
-
-/** V8 meets a flood of short-lived events by growing its young heap. As a flag at start-up this would slow every run. */
-function holdHeapSize(): void {
-  process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 /** Bytes in one buffer that is used again and again. */
