@@ -2,6 +2,7 @@
 
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { measureGrowth } from "./batch.js";
+import { measureCommands } from "./commands.js";
 import { measureFloods } from "./flood.js";
 import { measureFootprint } from "./footprint.js";
 import { measure } from "./measure.js";
@@ -13,6 +14,7 @@ In a task, csa runs confined; sandcastle makes a worktree, runs the agent and th
 
 /** Measurements with a table of their own. Temporal is loaded only for those that need it. */
 const TABLES = {
+  commands: measureCommands,
   footprint: measureFootprint,
   flood: measureFloods,
   growth: measureGrowth,

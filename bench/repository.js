@@ -9,7 +9,7 @@ import { createUser } from "./user.js";
 export const TEST = "sh test.sh";
 export const PACKET = `Make src/double.sh double its argument.\n\nSCOPE:\n- src/**\n\nDONE WHEN:\n- \`${TEST}\` passes\n`;
 
-export async function createRepository(scratch, size) {
+export async function createRepository(scratch, size, commits = 1) {
   const root = fs.mkdtempSync(path.join(scratch, "repository-"));
   const passed = `${root}.passed`;
   const owner = createUser(scratch)({ cwd: root });
@@ -18,7 +18,7 @@ export async function createRepository(scratch, size) {
   await git("init", "--initial-branch=main");
   await git("config", "user.name", "Bench");
   await git("config", "user.email", "bench@example.com");
-  await owner({ input: commit("refs/heads/main", files(size, passed)) })`git fast-import`;
+  await owner({ input: commit("refs/heads/main", files(size, passed)) + laterCommits(commits - 1) })`git fast-import`;
   await git("reset", "--hard");
 
   return {
@@ -58,4 +58,12 @@ export function commit(ref, entries, from) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const header = `commit ${ref}\ncommitter Bench <bench@example.com> 1700000000 +0000\n${data("Work")}${from ? `from ${from}\n` : ""}`;
   return header + entries.map(([name, text]) => `M 644 inline ${name}\n${data(text)}`).join("");
+}
+
+function laterCommits(count) {
+  const header = "commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\ndata 7\nMove on\n";
+  return Array.from(
+    { length: count },
+    (_, index) => `${header}M 644 inline version.txt\ndata <<END\n${index}\nEND\n`,
+  ).join("");
 }

@@ -66,7 +66,7 @@ function debateLines({ reasons, title }: SessionJson, debate: NonNullable<Sessio
     { label: "Why", text: why.join(" | "), weight: 4 },
     { label: debate.session ? `Question on session ${debate.session}` : "Question", text: title, weight: 3 },
     ...debate.positions.map(({ tool, verdict, key_points }) => {
-      return { label: verdict, text: `(${tool}) ${key_points.join("; ")}`, weight: 8 };
+      return { label: verdict, text: `(${tool}) ${key_points.join(" | ")}`, weight: 8 };
     }),
     { label: "Debaters", text: family, weight: 4 },
   ];
