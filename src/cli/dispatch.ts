@@ -2,6 +2,7 @@
 import { type Command, Option } from "commander";
 import { ask } from "../client/ask.ts";
 import { readPacketFile } from "../client/packet-file.ts";
+import { describePreview } from "../client/preview.ts";
 import { MAX_ATTEMPTS, MAX_SECONDS } from "../contracts/limits.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import { readSession, resolveId } from "../session/record.ts";
@@ -9,7 +10,6 @@ import { viewSession } from "../session/view.ts";
 import { UserError } from "../system/errors.ts";
 import { attend } from "./attend.ts";
 import { collect, duration, nonEmpty, numberFrom, workingFolder } from "./options.ts";
-import { describePreview } from "./preview.ts";
 import { type Common, type ExitCode, printAdvice, printAnswer, printSession } from "./print.ts";
 
 /** The flags that the request does not have under the same name. */

@@ -1,11 +1,12 @@
 // The git remote through which a batch's code and parcels travel. Every fetch and push takes time for each ref at both
 // ends, so the refs must not grow with the tasks: a sender has one, from which all that it has sent can be reached.
+
 import path from "node:path";
 import { nanoid } from "nanoid";
 import { digest } from "../system/digest.ts";
 import { messageOf, ToolError, UserError } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
-import { type Checkout, git, tryGit } from "../system/git.ts";
+import { type Checkout, git, importData, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
 import { PROTOCOL } from "./protocol.ts";
 
@@ -53,19 +54,14 @@ export class Remote {
 
   /** A commit that no ref names. */
   commit(subject: string, parents: string[], files: Record<string, string> = {}): Promise<string> {
-    const data = (body: string): string => `data ${Buffer.byteLength(body)}\n${body}`;
     const stream = [
-      `commit ${this.refs}/made`,
-      "mark :1",
-      `committer csa <csa> ${Math.floor(Date.now() / 1000)} +0000`,
-      data(subject),
-      ...[...new Set(parents)].map((commit) => `merge ${commit}`),
-      ...Object.entries(files).flatMap(([name, text]) => [`M 100644 inline ${name}`, data(text)]),
-      "",
-      "get-mark :1",
-      `reset ${this.refs}/made\n`,
+      `commit ${this.refs}/made\nmark :1\ncommitter csa <csa> ${Math.floor(Date.now() / 1000)} +0000\n`,
+      importData(subject),
+      ...[...new Set(parents)].map((commit) => `merge ${commit}\n`),
+      ...Object.entries(files).map(([name, text]) => `M 100644 inline ${name}\n${importData(text)}`),
+      `\nget-mark :1\nreset ${this.refs}/made\n`,
     ];
-    return git(this.at, ["fast-import", "--quiet"], stream.join("\n"));
+    return git(this.at, ["fast-import", "--quiet"], stream.join(""));
   }
 
   send(commit: string): Promise<void> {

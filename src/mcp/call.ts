@@ -1,10 +1,10 @@
 import path from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { describePreview } from "../cli/preview.ts";
 import { requireFolder } from "../client/folder.ts";
 import { type Following, follow, submit } from "../client/follow.ts";
 import { sessionsIn } from "../client/list.ts";
 import { readBatchFile } from "../client/packet-file.ts";
+import { describePreview } from "../client/preview.ts";
 import { recoverAbandoned } from "../client/wait.ts";
 import type { DispatchRequest, RequestOf } from "../contracts/request.ts";
 import type { SessionJson } from "../contracts/session-json.ts";

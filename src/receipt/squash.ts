@@ -1,6 +1,6 @@
 // A squash that was also rebased, as a pull request's is once its base has moved. The trees that were approved may be in
 // no clone any more, so its change is made again on the commits from which approved work set out.
-import { type Checkout, git, tryGit } from "../system/git.ts";
+import { type Checkout, git, importData, tryGit } from "../system/git.ts";
 import { DIFF } from "../workspace/objects.ts";
 import { type Commit, changeDigests } from "./commits.ts";
 import { type Cover, coverCommits } from "./cover.ts";
@@ -61,7 +61,7 @@ async function copy(at: Checkout, tries: { commit: Commit; fork: Fork }[]): Prom
   );
   const stream = tries.map(
     ({ commit, fork }) =>
-      `commit refs/csa/copy\nmark :1\ncommitter csa-runner <> 0 +0000\ndata ${commit.id.length}\n${commit.id}\n` +
+      `commit refs/csa/copy\nmark :1\ncommitter csa-runner <> 0 +0000\n${importData(commit.id)}` +
       `from ${fork.parent}\n${edits.get(commit.id)}\n\nget-mark :1\nls :1 ""\n`,
   );
   const { exitCode, stdout } = await tryGit(at, ["fast-import", "--quiet"], `${stream.join("")}reset refs/csa/copy\n`);

@@ -1,10 +1,11 @@
 // Receipts are files in the commits of one ref. A file is named after what it binds and its own digest, so that
 // finding one reads no other, and two people's stores merge by union.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_RECEIPT_BYTES } from "../contracts/receipt.ts";
 import { sha256 } from "../system/digest.ts";
 import { ToolError } from "../system/errors.ts";
-import { type Checkout, entries, type GitResult, git, tryGit } from "../system/git.ts";
+import { type Checkout, entries, type GitResult, git, importData, tryGit } from "../system/git.ts";
 import { type Repository, setting } from "../workspace/repository.ts";
 import type { Signed } from "./envelope.ts";
 
@@ -35,7 +36,7 @@ export function shortChange(digest: string | null): string {
 /** Adds any number of receipts in one commit. */
 export async function storeReceipts(repository: Repository, signed: readonly Signed[]): Promise<void> {
   if (signed.length === 0) return;
-  const files = signed.map((each) => `M 100644 inline ${pathOf(each)}\n${data(each.envelope)}`);
+  const files = signed.map((each) => `M 100644 inline ${pathOf(each)}\n${importData(each.envelope)}`);
   await advance(repository, (tip) => commit(repository, "Add receipts", [tip], files));
 }
 
@@ -134,15 +135,11 @@ function commit(
 ): Promise<GitResult> {
   const [name, email] = ["user.name", "user.email"].map((key) => setting(repository, key)?.replace(/[<>\n]/g, ""));
   const stream = [
-    `commit ${RECEIPTS_REF}\ncommitter ${name || "csa-runner"} <${email ?? ""}> now\n${data(message)}`,
+    `commit ${RECEIPTS_REF}\ncommitter ${name || "csa-runner"} <${email ?? ""}> now\n${importData(message)}`,
     from ? `from ${from}\n` : "",
     merged ? `merge ${merged}\n` : "",
     ...files,
     "done\n",
   ];
   return tryGit(repository, ["fast-import", "--quiet", "--done", "--date-format=now"], stream.join(""));
-}
-
-function data(text: string): string {
-  return `data ${Buffer.byteLength(text)}\n${text}\n`;
 }

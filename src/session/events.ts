@@ -9,8 +9,8 @@ import type { Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import type { AgentEvent } from "./agent-runs.ts";
-import type { BatchEvent } from "./batch.ts";
 import type { CarryEvent } from "./carried.ts";
+import type { BatchEvent } from "./kinds/batch.ts";
 import type { OpinionEvent } from "./kinds/opinion.ts";
 
 /** Raised when an older release would misread a record. */

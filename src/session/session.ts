@@ -11,9 +11,9 @@ import { addUsage, type Usage } from "../contracts/usage.ts";
 import type { Identity } from "../system/identity.ts";
 import type { Sandbox } from "../system/sandbox/policy.ts";
 import { type AgentRun, applyAgentEvent } from "./agent-runs.ts";
-import { type Batch, batchAfter } from "./batch.ts";
 import { carryEffect, type Posted } from "./carried.ts";
 import type { Decided, EventOf, Recorded } from "./events.ts";
+import { type Batch, batchAfter } from "./kinds/batch.ts";
 import { type Opinion, opinionEffect } from "./kinds/opinion.ts";
 
 export interface Session

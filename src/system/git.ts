@@ -108,3 +108,8 @@ export async function gitOnPaths(at: Checkout, args: readonly string[], paths: r
 export function entries(output: string): string[] {
   return output.split("\0").filter(Boolean);
 }
+
+/** A message or a file's content, as `git fast-import` takes it. */
+export function importData(text: string): string {
+  return `data ${Buffer.byteLength(text)}\n${text}\n`;
+}

@@ -3,7 +3,7 @@
 import { readBatch } from "../../contracts/batch/read.ts";
 import { MAX_SECONDS } from "../../contracts/limits.ts";
 import type { Admitted, Preview } from "../../contracts/request.ts";
-import type { Batch } from "../../session/batch.ts";
+import type { Batch } from "../../session/kinds/batch.ts";
 import { isDiscarded } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";
 import { shellWord } from "../../system/text.ts";

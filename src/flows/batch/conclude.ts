@@ -3,8 +3,8 @@
 import type { Reason } from "../../contracts/decision.ts";
 import { standingFindings } from "../../contracts/review.ts";
 import { batchReasons } from "../../decision/batch.ts";
-import { type Batch, topOf } from "../../session/batch.ts";
 import type { Decided } from "../../session/events.ts";
+import { type Batch, topOf } from "../../session/kinds/batch.ts";
 import { findSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";

@@ -2,7 +2,7 @@
 import type { Decision } from "../../contracts/decision.ts";
 import type { Layer, Tip } from "../../contracts/evidence.ts";
 import type { Crew, Worked } from "../../graph/drive.ts";
-import type { Batch } from "../../session/batch.ts";
+import type { Batch } from "../../session/kinds/batch.ts";
 import { readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { AgentSlot } from "../../session/slot.ts";

@@ -2,7 +2,7 @@
 import type { Task } from "../../contracts/task.ts";
 import { failures } from "../../decision/failures.ts";
 import { outOfScope } from "../../evidence/scope.ts";
-import type { Batch } from "../../session/batch.ts";
+import type { Batch } from "../../session/kinds/batch.ts";
 import { findSession, readSession } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";

@@ -1,7 +1,7 @@
 import type { Decision } from "../../contracts/decision.ts";
 import { drive } from "../../graph/drive.ts";
-import { type Batch, topOf } from "../../session/batch.ts";
 import type { Decided } from "../../session/events.ts";
+import { type Batch, topOf } from "../../session/kinds/batch.ts";
 import type { Turn } from "../../session/turn.ts";
 import type { View } from "../../workspace/caller.ts";
 import { Host } from "../host.ts";

@@ -9,7 +9,7 @@ import type { Layer } from "../../contracts/evidence.ts";
 import { usageSince } from "../../contracts/usage.ts";
 import { openEnvelope } from "../../receipt/envelope.ts";
 import { keyLine, keyring, signingKey } from "../../receipt/key.ts";
-import { type Batch, type BatchEvent, topOf } from "../../session/batch.ts";
+import { type Batch, type BatchEvent, topOf } from "../../session/kinds/batch.ts";
 import { findSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { type Turn, withClaim } from "../../session/turn.ts";

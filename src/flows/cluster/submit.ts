@@ -3,7 +3,7 @@ import { pack } from "../../cluster/parcel.ts";
 import type { Run, Standing } from "../../cluster/protocol.ts";
 import { clientFor } from "../../cluster/temporal.ts";
 import { secondsOf } from "../../contracts/duration.ts";
-import { type Batch, topOf } from "../../session/batch.ts";
+import { type Batch, topOf } from "../../session/kinds/batch.ts";
 import { findSession, Recorder } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { type Turn, withClaim } from "../../session/turn.ts";

@@ -1,4 +1,4 @@
-import { awaitedCluster } from "../../session/batch.ts";
+import { awaitedCluster } from "../../session/kinds/batch.ts";
 import { newId } from "../../session/open.ts";
 import { findSession } from "../../session/record.ts";
 import { digest } from "../../system/digest.ts";

@@ -3,7 +3,7 @@ import path from "node:path";
 import { ROOT, type Spec, specSchema } from "../../cluster/spec.ts";
 import { validate } from "../../contracts/validate.ts";
 import { keyLine } from "../../receipt/key.ts";
-import type { Batch } from "../../session/batch.ts";
+import type { Batch } from "../../session/kinds/batch.ts";
 import type { Session } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";
 import { canAccess, isWithin, readText, realPath, walk } from "../../system/files.ts";

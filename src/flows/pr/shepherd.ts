@@ -8,9 +8,10 @@ import { inert, marked, markOf } from "../../github/markdown.ts";
 import type { Comment, Discussion, Pull } from "../../github/schemas.ts";
 import { isAmong } from "../../github/verdict.ts";
 import type { Turn } from "../../session/turn.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { git } from "../../system/git.ts";
 import { statePath } from "../../system/state.ts";
 import { replacePath, shellWord } from "../../system/text.ts";
+import { isAncestor } from "../../workspace/objects.ts";
 import { Host } from "../host.ts";
 import type { OrderOf } from "../order.ts";
 import type { Target } from "./target.ts";
@@ -124,8 +125,8 @@ export class Shepherd extends Host {
   }
 
   /** Whether `commit` is `tip` or one of its ancestors. */
-  async includes(tip: string, commit: string): Promise<boolean> {
-    return (await tryGit(this.order.repository, ["merge-base", "--is-ancestor", commit, tip])).exitCode === 0;
+  includes(tip: string, commit: string): Promise<boolean> {
+    return isAncestor(this.order.repository, commit, tip);
   }
 
   /** Those among the authors who have write access. An app is never one of them: it counts only as a configured bot. */

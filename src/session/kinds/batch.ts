@@ -1,7 +1,7 @@
 // What a batch's record holds beyond that of any session.
-import type { Decision, Reason } from "../contracts/decision.ts";
-import type { Layer, Tip } from "../contracts/evidence.ts";
-import type { Start } from "../contracts/task.ts";
+import type { Decision, Reason } from "../../contracts/decision.ts";
+import type { Layer, Tip } from "../../contracts/evidence.ts";
+import type { Start } from "../../contracts/task.ts";
 
 interface TaskState {
   name: string;
