@@ -28,7 +28,7 @@ export interface Standing {
 
 /** The workflow's input, and all that it takes along when it starts a new history. */
 export interface Run extends Job {
-  tasks: (Standing & { after: number[] })[];
+  tasks: (Standing & { after: number[]; behind?: number[] })[];
   /** The tasks that have ended, those on the stack in its order. */
   ended: number[];
   tip: Tip;

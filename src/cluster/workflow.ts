@@ -43,7 +43,11 @@ export async function batch(run: Run): Promise<News> {
   }));
 
   const course = {
-    graph: run.tasks.map(({ after }, index) => ({ name: `${index}`, dependsOn: after.map(String) })),
+    graph: run.tasks.map(({ after, behind }, index) => ({
+      name: `${index}`,
+      dependsOn: after.map(String),
+      behind: behind?.map(String),
+    })),
     results: run.ended.map((index): [string, Decision | null] => [`${index}`, run.tasks[index]?.decision ?? null]),
     tip: run.tip,
     attempts: run.attempts,
@@ -70,7 +74,7 @@ function tally(run: Run): Limits["spend"] {
 }
 
 function newsOf({ tasks, spent }: Run, ended: number[]): News {
-  return { spent, ended: ended.map((task) => ({ ...tasks[task], after: undefined, task })) };
+  return { spent, ended: ended.map((task) => ({ ...tasks[task], after: undefined, behind: undefined, task })) };
 }
 
 interface Limits {

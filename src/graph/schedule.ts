@@ -4,6 +4,8 @@ import type { Decision } from "../contracts/decision.ts";
 export interface Node {
   name: string;
   dependsOn: string[];
+  /** Tasks that should end before it starts, however they end. */
+  behind?: string[];
 }
 
 /** How each task has ended; `null` if it could not be started. `approve` means that its work is on the stack. */
@@ -11,9 +13,13 @@ export type Results = ReadonlyMap<string, Decision | null | "running">;
 
 /** The tasks that have not started and whose dependencies are all approved, in the graph's order. */
 export function ready<Task extends Node>(graph: readonly Task[], results: Results): Task[] {
-  return graph.filter(
+  const free = graph.filter(
     ({ name, dependsOn }) => !results.has(name) && dependsOn.every((other) => results.get(other) === "approve"),
   );
+  const ended = (name: string): boolean => results.has(name) && results.get(name) !== "running";
+  const due = free.filter(({ behind = [] }) => behind.every(ended));
+  // Those ahead may never run.
+  return due.length > 0 || [...results.values()].includes("running") ? due : free.slice(0, 1);
 }
 
 /** Each task after its dependencies. Those on or behind a cycle are left out. */

@@ -248,3 +248,18 @@ test("a fault in any task is named before anything starts", async ({ project }) 
   expect(await refusal(task("a"), task("b", "", { tool: "nobody" }))).toMatch(/task "b".*"nobody"/);
   expect(p.started()).toBe(0);
 });
+
+test("a conflict that was resolved is not paid for again when the batch is rerun on a newer HEAD", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT });
+  const append = "echo x > lib/$summary; echo $summary | tee -a notes.txt";
+  const stacked = 'until git -C "$CALLER" for-each-ref | grep -q stacked; do sleep 0.05; done';
+  const late = `if [ $CSA_ATTEMPT = 2 ]; then sed -i "/^[<=>]/d" notes.txt; else touch $NOTES/a; ${stacked}; ${append}; fi`;
+  const file = writeBatch(p, [task("a", late), task("b", `until [ -e $NOTES/a ]; do sleep 0.05; done; ${append}`)]);
+  expect((await p.json("batch", file)).outcome).toBe("approve");
+  await p.sh("echo x > other && git add -A && git commit -qm other");
+  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect(await history(p)).toEqual(["other", "b", "a"]);
+  expect(p.started()).toBe(3);
+});

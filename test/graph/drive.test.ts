@@ -174,3 +174,16 @@ test("a cycle is found wherever an edge leads back, and the drawing has every ta
     }),
     settings,
   ));
+
+test("a task that is behind another waits for its end, unless that will never come", () => {
+  const graph = [
+    { name: "a", dependsOn: [], behind: ["b"] },
+    { name: "b", dependsOn: ["c"] },
+    { name: "c", dependsOn: [] },
+  ];
+  const names = (results) => ready(graph, new Map(Object.entries(results))).map(({ name }) => name);
+  expect(names({})).toEqual(["c"]);
+  expect(names({ c: "approve", b: "running" })).toEqual([]);
+  expect(names({ c: "approve", b: "reject" })).toEqual(["a"]);
+  expect(names({ c: "reject" })).toEqual(["a"]);
+});

@@ -24,11 +24,25 @@ export function openingState(tasks: ReadTask[], whole: Task, earlier: Batch | un
     kept.add(task.name);
     stack.push(layer);
   }
+  const behind = overlaps(earlier?.stack ?? [], (id) => bySession.get(id)?.name);
   const states = tasks.map(({ name, dependsOn, key }) => {
     const ended = kept.has(name) ? ({ session: sessions[key] ?? null, decision: "approve" } as const) : undefined;
-    return { name, dependsOn, key, session: null, decision: null, ...ended };
+    return { name, dependsOn, behind: behind.get(name), key, session: null, decision: null, ...ended };
   });
   return { tasks: states, stack, sessions };
+}
+
+/** For each task on a stack, those that last changed its files before it. */
+function overlaps(stack: Batch["stack"], nameOf: (session: string) => string | undefined): Map<string, string[]> {
+  const lastBy = new Map<string, string>();
+  const found = new Map<string, string[]>();
+  for (const { session, evidence } of stack) {
+    const [name, { files }] = [nameOf(session), evidence.work.change];
+    if (name === undefined) continue;
+    found.set(name, [...new Set(files.flatMap((file) => lastBy.get(file) ?? []))]);
+    for (const file of files) lastBy.set(file, name);
+  }
+  return found;
 }
 
 /** The task's earlier session, unless it is gone or its work is not worth going on from. */

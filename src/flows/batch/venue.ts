@@ -37,7 +37,10 @@ export function here(order: OrderOf<"batch">, tasks: ReadTask[], plan?: Planned)
       const most = { tasks: 2 * jobs, checks: jobs };
       const host = new Host(turn, order);
       try {
-        await drive({ graph: tasks, tip: topOf(batch, start), results, attempts, most }, localCrew(host, tasks, plan));
+        await drive(
+          { graph: batch.tasks, tip: topOf(batch, start), results, attempts, most },
+          localCrew(host, tasks, plan),
+        );
       } catch (error) {
         if (!signal.aborted) throw error;
       } finally {

@@ -42,7 +42,8 @@ export async function submit(
   for (const [index, task] of tasks.entries()) {
     const after = task.dependsOn.map((name) => places.get(name) ?? 0);
     const decision = batch.tasks[index]?.decision ?? undefined;
-    standings.push({ after, decision, ...(await standingOf(post, task, record.session, tip.commit)) });
+    const behind = batch.tasks[index]?.behind?.map((name) => places.get(name) ?? 0);
+    standings.push({ after, behind, decision, ...(await standingOf(post, task, record.session, tip.commit)) });
   }
   const code = [site.start.head, tip.commit, ...standings.flatMap(({ account }) => account ?? [])];
   const spec = await pack(remote, { label: `spec/${site.session}`, content, code, key });

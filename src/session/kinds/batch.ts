@@ -6,6 +6,8 @@ import type { Start } from "../../contracts/task.ts";
 interface TaskState {
   name: string;
   dependsOn: string[];
+  /** The tasks below it on the last stack that changed the same files. Stacked ahead of them, it would conflict. */
+  behind?: string[];
   /** A digest of what it asks for. A task is the same in a later run only if this is. */
   key: string;
   /** Null until it starts. */
