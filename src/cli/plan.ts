@@ -10,6 +10,17 @@ interface Prompted {
   promptFile?: string;
 }
 
+const BATCH_FORMAT = `
+The file has a table for each task, of which only name and prompt are required:
+  [[tasks]]
+  name = "command"
+  prompt = "Add an import command"
+  scope = ["src/**"]
+  done_when = ["npm test exits 0"]
+  depends_on = ["parser"]
+In Markdown each "- [ ] item" is a task, and they run in order.
+--dry-run shows how the file was read, and starts nothing.`;
+
 export function addPlans(program: Command, act: Act): void {
   const planning = program
     .command("plan")
@@ -33,7 +44,8 @@ export function addPlans(program: Command, act: Act): void {
     .argument("<file>", "[[tasks]] in TOML, or a Markdown checklist; - is stdin")
     .option("--land", "bring what is approved into this checkout")
     .option("--read-only", "no task may change a file")
-    .option("--fresh", "run every task, also those that an earlier run of this file got approved");
+    .option("--fresh", "run every task, also those that an earlier run of this file got approved")
+    .addHelpText("after", BATCH_FORMAT);
   withWorkFlags(withClusterFlags(batching)).action(act(batch));
 }
 

@@ -4,7 +4,7 @@ import { resolveId } from "../session/record.ts";
 import { UserError } from "../system/errors.ts";
 import type { Act } from "./action.ts";
 import { dispatch, type OptionsOf, withDispatchFlags } from "./dispatch.ts";
-import { nonEmpty, numberFrom } from "./options.ts";
+import { collect, nonEmpty, numberFrom } from "./options.ts";
 import type { ExitCode } from "./print.ts";
 
 export function addReview(program: Command, act: Act): void {
@@ -17,7 +17,9 @@ export function addReview(program: Command, act: Act): void {
     .option("--commit <commit>", "one commit", nonEmpty)
     .option("--range <a..b>", "the commits that B has and A lacks", nonEmpty)
     .option("--branch <branch>", "your branch since it left this one; from the trunk, this branch", nonEmpty)
-    .option("--files <spec...>", "files, folders or globs, whole and as they are now")
+    .option("--files <spec...>", "files, folders or globs, whole and as they are now", (spec, earlier?: string[]) =>
+      collect(nonEmpty(spec), earlier),
+    )
     .option("--reviewers <n>", "how many, across model families (default: 1)", numberFrom(1, 10, { whole: true }))
     .addOption(
       new Option("--consensus <rule>", "how they decide (default: unanimous)").choices(["unanimous", "majority"]),

@@ -40,6 +40,8 @@ export interface Reason {
 export interface Ruling {
   decision: Decision;
   reasons: Reason[];
+  /** The work conflicts with newer files, so landing it again would not help. */
+  unmergeable?: true;
 }
 
 export function escalate(code: Reason["code"], message: string): Ruling {

@@ -13,6 +13,7 @@ import { abandonedLocks, type Release, tryLock, withLock } from "../system/lock.
 import { sweep } from "../system/sweep.ts";
 import { userCaller } from "../workspace/caller.ts";
 import { hasMoved, withView } from "../workspace/move.ts";
+import { takeBackReceipts } from "./land/apply.ts";
 import { markTasksLanded } from "./land/series.ts";
 import { tellCutShort } from "./review/judged.ts";
 import { rescue } from "./save.ts";
@@ -73,14 +74,10 @@ async function recoverSession(record: Recorder): Promise<void> {
     const setting = await settingOf(session);
     await rescue(turnOf(record, setting));
     const { move, work: approved } = session;
-    if (
-      move &&
-      approved &&
-      !session.landed &&
-      session.depth === 1 &&
-      (await withView(userCaller(setting.repository), (view) => hasMoved(view, move)))
-    ) {
-      record.append({ type: "landed", as: move.commit ? "commit" : "edits", commit: move.commit ?? approved.commit });
+    if (move && approved && !session.landed && session.depth === 1) {
+      if (await withView(userCaller(setting.repository), (view) => hasMoved(view, move)))
+        record.append({ type: "landed", as: move.commit ? "commit" : "edits", commit: move.commit ?? approved.commit });
+      else await takeBackReceipts(session, setting.repository);
     }
     await reclaimDeadTokens(session.root);
   } catch (error) {

@@ -7,6 +7,7 @@ import { readBatchFile } from "../client/packet-file.ts";
 import { receipts } from "../client/receipts.ts";
 import type { Admitted, DispatchRequest, Preview, RequestOf } from "../contracts/request.ts";
 import { UserError } from "../system/errors.ts";
+import { checkOptions, checkString } from "./arguments.ts";
 import type { Shapes } from "./shapes.ts";
 
 /** What `--json` prints. A reject or an escalation is in `decision`, and is never thrown. */
@@ -78,13 +79,13 @@ export interface WaitOptions extends CallOptions {
 
 /** Dispatches a packet. With `session` it follows that up, and with no text it only carries on. */
 export function run(packet: string | undefined, options: RunOptions = {}): Promise<Session> {
-  return dispatch("run", { ...options, text: packet });
+  return dispatch("run", options, { text: packet });
 }
 
 /** Waits for a session, named by its id or a unique prefix. */
-export async function wait(session: string, { timeout, ...options }: WaitOptions = {}): Promise<Session> {
-  const { signal, onEvent } = options;
-  const result = await follow(session, {
+export async function wait(session: string, options: WaitOptions = {}): Promise<Session> {
+  const { timeout, signal, onEvent } = checkOptions(options);
+  const result = await follow(checkString(session, "session"), {
     seconds: timeout,
     signal,
     onProgress: onEvent && ((progress) => onEvent({ type: "progress", ...progress })),
@@ -100,23 +101,24 @@ export function review(options: ReviewOptions): Promise<Session> {
 
 /** Has two agents argue a question. */
 export function debate(question: string, options: DebateOptions = {}): Promise<Session> {
-  return dispatch("debate", { ...options, text: question });
+  return dispatch("debate", options, { text: question });
 }
 
 /** Has an agent write a plan, and change nothing. */
 export function plan(goal: string, options: PlanOptions = {}): Promise<Session> {
-  return dispatch("plan", { ...options, text: goal });
+  return dispatch("plan", options, { text: goal });
 }
 
 /** Approves a plan, and has it carried out. */
-export function implement(session: string, { prompt, ...options }: ImplementOptions = {}): Promise<Session> {
-  return dispatch("implement", { ...options, session, text: prompt });
+export async function implement(session: string, options: ImplementOptions = {}): Promise<Session> {
+  const { prompt, ...rest } = checkOptions(options);
+  return dispatch("implement", rest, { session, text: prompt });
 }
 
 /** Runs the tasks in a file, whose path may be relative to `cwd`. */
 export async function batch(file: string, options: BatchOptions = {}): Promise<Session> {
-  const read = await readBatchFile(path.resolve(options.cwd ?? ".", file), "batch()");
-  return dispatch("batch", { ...options, ...read });
+  const { cwd = "." } = checkOptions(options);
+  return dispatch("batch", options, await readBatchFile(path.resolve(cwd, checkString(file, "file")), "batch()"));
 }
 
 /** Settles an escalation as the manager, or discards work. */
@@ -134,7 +136,8 @@ export function land(session: string, options: CallOptions = {}): Promise<Sessio
 }
 
 /** Verifies the commits of a range, a receipt or a report. It starts no session, so an abort rejects. */
-export async function verify({ signal, cwd = ".", ...fields }: VerifyOptions): Promise<Verification> {
+export async function verify(options: VerifyOptions): Promise<Verification> {
+  const { signal, cwd = ".", ...fields } = checkOptions(options);
   signal?.throwIfAborted();
   const file = fields.file && path.resolve(cwd, fields.file);
   return receipts().verify({ ...fields, file, cwd: requireFolder(cwd, "`cwd`") }, signal);
@@ -142,16 +145,22 @@ export async function verify({ signal, cwd = ".", ...fields }: VerifyOptions): P
 
 async function dispatch(
   kind: DispatchRequest["kind"],
-  options: DispatchOptions & { text?: string; file?: string; session?: string },
+  options: DispatchOptions = {},
+  given: { text?: string; file?: string; session?: string } = {},
 ): Promise<Session> {
-  const { signal, onEvent, detach, cwd = ".", ...fields } = options ?? {};
-  return attend({ ...fields, kind, cwd: requireFolder(cwd, "`cwd`") } as DispatchRequest, { signal, onEvent, detach });
+  const { signal, onEvent, detach, cwd = ".", ...fields } = checkOptions(options);
+  return attend({ ...fields, ...given, kind, cwd: requireFolder(cwd, "`cwd`") } as DispatchRequest, {
+    signal,
+    onEvent,
+    detach,
+  });
 }
 
 async function attend(
   request: DispatchRequest | RequestOf<"decide" | "land">,
-  { signal, onEvent, detach }: DispatchOptions,
+  options: DispatchOptions,
 ): Promise<Session> {
+  const { signal, onEvent, detach } = checkOptions(options);
   signal?.throwIfAborted();
   const answer: Admitted | Preview = await submit(request);
   if (!("session" in answer)) throw new UserError("The library has no dry run.", "Use the command with --dry-run.");

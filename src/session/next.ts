@@ -9,10 +9,11 @@ import { awaitsLanding, isDiscarded, type Session } from "./session.ts";
 export function nextCommand(session: Session): string {
   const { id, task } = session;
   const child = session.depth > 1;
+  const unmergeable = session.ruling?.unmergeable;
   // These flags hold for one dispatch only.
   const { budget } = task.config.run;
   const flags = [
-    task.land && "--land",
+    (task.land || unmergeable) && "--land",
     session.confinement === "none" && "--no-sandbox",
     budget && `--budget ${budget}`,
   ];
@@ -24,7 +25,7 @@ export function nextCommand(session: Session): string {
   if (task.check) return nextAfterCheck(session, task.check);
   const own = nextForPlanOrBatch(session);
   if (own) return own;
-  if (session.approval && awaitsLanding(session)) return child ? followUp : `csa land ${id}`;
+  if (session.approval && awaitsLanding(session)) return child || unmergeable ? followUp : `csa land ${id}`;
   if (session.ruling?.decision === "approve") return `${followUp} "<any further change>"`;
   switch (session.ruling?.reasons[0]?.code) {
     case "needs_clarification":

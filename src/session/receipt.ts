@@ -106,8 +106,9 @@ export async function storeApprovals(
       const attested = { session, baseTree, evidence: { ...evidence, work: { ...work, change } } };
       signed.push(signReceipt(attested, session.approval));
     }
-    await storeReceipts(repository, signed);
+    // The files come first, since after a crash they tell which receipts to take back.
     for (const { receipt, envelope } of signed) writeWhole(receiptFile(receipt.session), envelope);
+    await storeReceipts(repository, signed);
     return signed.slice(signedElsewhere.length);
   } catch (error) {
     record.append({ type: "noted", note: noReceipt(error) });

@@ -9,6 +9,7 @@ import { isBelow } from "./folder.ts";
 import { writeGitDirectory } from "./git-directory.ts";
 import { findHooks, hooksPathIn, ignoredHookFiles, installHooks, pinnedHome } from "./hooks.ts";
 import { readInstall } from "./install-record.ts";
+import { restoreLfsContent } from "./lfs.ts";
 import type { Workspace } from "./pool.ts";
 import type { Site } from "./site.ts";
 import { gitlinks, submoduleOf } from "./submodules.ts";
@@ -33,6 +34,7 @@ export async function placeFiles(
   spare: Spare = "dependencies",
 ): Promise<void> {
   const { repository } = site;
+  restoreLfsContent(repository);
   const kept = spare === "ignored" ? provided(site, workspace) : lasting(workspace);
   const place = async (): Promise<boolean> => {
     await reset(workspace, workspace, { source: repository.root, commit: layout.files, spare, kept });

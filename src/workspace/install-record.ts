@@ -19,6 +19,8 @@ export interface Install {
   /** The project's own files and folders of which the dependencies hold a copy. */
   sources: string[];
   sourcesKey: string;
+  /** Stands for all the files that it last ran on. */
+  filesKey?: string;
   /** What else it made, which may depend on the source and so cannot be kept. */
   generated: string[];
   /** The files among that which git does not ignore. */

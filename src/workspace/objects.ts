@@ -2,7 +2,9 @@
 import type { Change, Work } from "../contracts/evidence.ts";
 import { ToolError } from "../system/errors.ts";
 import { type Checkout, entries, git, tryGit } from "../system/git.ts";
+import { holdLfsContent, releaseLfsContent } from "./lfs.ts";
 import { digestRawDiff } from "./raw-diff.ts";
+import type { Repository } from "./repository.ts";
 
 export const DIFF = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
 
@@ -92,12 +94,14 @@ export async function replay(
   return { tree, conflicts: merged.exitCode === 0 || conflicts.length > 0 ? conflicts : ["a renamed folder"] };
 }
 
-/** Keeps a commit of this session from `git gc`. */
-export async function keep(at: Checkout, session: string, name: string, commit: string): Promise<void> {
+/** Keeps a commit of this session from `git gc` and `git lfs prune`. */
+export async function keep(at: Repository, session: string, name: string, commit: string): Promise<void> {
   await git(at, ["update-ref", `refs/csa/${session}/${name}`, commit]);
+  await holdLfsContent(at, session, commit);
 }
 
 export async function forget(at: Checkout, session: string): Promise<void> {
   const deletions = await git(at, ["for-each-ref", "--format=delete %(refname)", `refs/csa/${session}/`]);
   if (deletions) await git(at, ["update-ref", "--stdin"], `${deletions}\n`);
+  releaseLfsContent(at, session);
 }

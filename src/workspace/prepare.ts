@@ -1,4 +1,5 @@
 import path from "node:path";
+import { digest } from "../system/digest.ts";
 import { list } from "../system/files.ts";
 import { entries, git } from "../system/git.ts";
 import { pruneTarget } from "./cargo-target.ts";
@@ -8,7 +9,7 @@ import { isInstalled } from "./find-projects.ts";
 import { findHooks } from "./hooks.ts";
 import { fingerprint, type Install, readInstall, writeInstall } from "./install-record.ts";
 import type { Workspace } from "./pool.ts";
-import { planSetup, regeneration, type Setup } from "./setup-plan.ts";
+import { mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
 import { runShell } from "./shell.ts";
 import type { Site } from "./site.ts";
 import { copiedSources, outdateBuiltWheels, sourcesKey } from "./source-copies.ts";
@@ -33,6 +34,13 @@ export async function prepare(site: Site, workspace: Workspace, layout: Layout):
   if (!stale) {
     if (!installed) return undefined;
     for (const target of installed.targets) pruneTarget(workspace.root, target);
+    if (mayGenerate(site, workspace, setup, installed.dependencies) && installed.filesKey !== filesKey(setup)) {
+      // Running over what is there would keep what was generated from a file that is gone.
+      const dependencies = installed.dependencies.filter((folder) => path.basename(folder) !== "node_modules");
+      writeInstall(workspace, { ...installed, dependencies, fingerprint: undefined });
+      await placeFiles(site, workspace, layout);
+      return runSetup(site, workspace, layout, setup, setup.install);
+    }
     return runSetup(site, workspace, layout, setup, regeneration(site, setup, installed.generated));
   }
   writeInstall(workspace, undefined);
@@ -48,6 +56,10 @@ function isStale(workspace: Workspace, setup: Setup): boolean {
     installed.sourcesKey !== sourcesKey(setup, installed.sources) ||
     installed.fingerprint !== fingerprint(workspace, installed.dependencies)
   );
+}
+
+function filesKey({ files }: Setup): string {
+  return digest([...files]);
 }
 
 function missingProgram({ config }: Site, { projects }: Setup): string | undefined {
@@ -119,6 +131,7 @@ async function survey({ repository, config }: Site, workspace: Workspace, setup:
     targets,
     sources,
     sourcesKey: sourcesKey(setup, sources),
+    filesKey: filesKey(setup),
     generated: await untracked(known, "--directory", "--no-empty-directory"),
     unignored: await untracked(known, "--exclude-standard"),
   };

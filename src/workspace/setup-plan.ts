@@ -24,6 +24,10 @@ export interface Setup {
 const OTHER_INPUTS =
   /[.-]lock(\.\w+|file|b)?$|(^|\/)(Gemfile|Pipfile|Podfile|composer\.json|mix\.exs|pom\.xml|(GNU)?[Mm]akefile|[Jj]ustfile|(requirements|constraints)[^/]*)$|\.(gemspec|csproj|gradle(\.kts)?|resolved)$/;
 
+/** A command that starts a Node package manager's install, and nothing else. */
+const PLAIN_INSTALL = /^(cd [\w./-]+ && )?(npm ci|(npm|pnpm|yarn|bun) i(nstall)?|yarn)( --[\w=-]+)*$/;
+const INSTALL_SCRIPT = /"((pre|post)?(install|prepare)|prepublish)"\s*:/;
+
 /** How to prepare the workspace's files: as configured, or as their lockfiles say. */
 export async function planSetup({ repository, config }: Site, workspace: Workspace): Promise<Setup> {
   const manifests = ECOSYSTEMS.map(({ manifest }) => manifest);
@@ -60,6 +64,15 @@ export function regeneration({ config }: Site, { projects, files }: Setup, gener
     // Whatever they left, since they may also write among the dependencies.
     return scriptsOf(project, files).map(({ folder, command }) => inFolder(folder, command));
   });
+}
+
+/** Whether a configured setup may write among the dependencies what it makes from any of the files. */
+export function mayGenerate({ config }: Site, { root }: Workspace, { files }: Setup, dependencies: string[]): boolean {
+  if (!config.run.setup || dependencies.length === 0) return false;
+  if (!config.run.setup.every((command) => PLAIN_INSTALL.test(command.trim()))) return true;
+  return [...foldersWith(files, "package.json"), ...dependencies.map((folder) => path.dirname(folder))].some((folder) =>
+    INSTALL_SCRIPT.test(untrustedText(path.join(root, folder, "package.json"), MAX_SCRIPT_BYTES) ?? ""),
+  );
 }
 
 /** The words of these commands, and of the scripts and recipes that they run. */

@@ -37,6 +37,23 @@ test("an LFS file that a hook rewrites lands with its content", async ({ user })
   expect([p.read("data.bin"), await stored(p, "data.bin")]).toEqual(["smaller\n", "smaller"]);
 });
 
+test("LFS content outlives `git lfs prune` until its session is cleaned", async ({ user }) => {
+  const p = await user(LFS);
+  await reclone(p, "");
+  const { session } = await p.attempt("echo new > data.bin", "grep -x new data.bin");
+  await p.sh("git lfs prune; ! grep -rqx new .git/lfs/objects");
+  expectOutcome(await p.json("land", session), "approve");
+  expect([p.read("data.bin"), await stored(p, "data.bin")]).toEqual(["new\n", "new"]);
+
+  const later = await p.attempt("echo newer > data.bin", "grep -x newer data.bin");
+  await p.csa("session", "clean", "--days", "0");
+  await p.sh("touch more; git add more; git commit -qm More; git lfs prune");
+  expectOutcome(await p.json("land", later.session), "approve");
+  expect(await stored(p, "data.bin")).toBe("newer");
+  await p.csa("session", "clean", "--days", "0");
+  expect(await p.sh("find ../home/.local/state/csa-runner/lfs -type f")).toBe("");
+});
+
 test("LFS content that cannot be had stays a pointer, and stops nothing", async ({ user }) => {
   const p = await user(LFS);
   await reclone(p, "", "GIT_LFS_SKIP_SMUDGE=1");

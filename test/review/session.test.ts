@@ -13,6 +13,7 @@ test("work cannot land during its review, a blocking one withdraws the approval,
   });
   const { session: id, result_path } = await p.run();
   expect(await p.csa("review")).toMatchObject({ exitCode: 2, stderr: said(`csa review ${id}`) });
+  expect(await p.csa("review", "--files", "lib", "")).toMatchObject({ exitCode: 2, stderr: said("must not be empty") });
   const { stdout: review } = await p.csa("review", id.slice(0, 5), "--detach");
   expect(await p.csa("land", id)).toMatchObject({ exitCode: 1, stderr: said(`csa session wait ${review}`) });
   p.release();

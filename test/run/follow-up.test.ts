@@ -71,9 +71,10 @@ test("a follow-up resolves a landing conflict, and markers do not pass", async (
   const p = await project({ author: "echo ours > lib/name; finish" });
   const { session } = await p.run();
   await p.sh("echo theirs > lib/name; git add -A; git commit -qm Name");
-  expect((await p.json("land", session)).outcome).toBe("escalate land_conflict");
+  const { outcome, next } = await p.json("land", session);
+  expect(outcome).toBe("escalate land_conflict");
   p.agent("author", 'told "conflict markers" && echo both > lib/name; say success');
-  expect(await p.json("run", "--session", session, "--land")).toMatchObject({ outcome: "approve", attempts: 3 });
+  expect(await p.json(...next.split(" ").slice(1))).toMatchObject({ outcome: "approve", attempts: 3 });
   expect(p.prompt("work", 2)).toContain("conflicts in: lib/name");
   expect([p.read("lib/name"), p.read("lib/double.sh")]).toEqual(["both\n", MENDED]);
 });
@@ -121,9 +122,7 @@ test("clean removes what has landed or been discarded, and keeps the rest", asyn
   const clean = async (...flags) => JSON.parse((await p.csa("session", "clean", "--json", ...flags)).stdout);
   expect(await clean()).toMatchObject({ removed: [], workspaces: 2 });
   expect(await clean("--days", "0")).toMatchObject({ removed: [discarded, landed], kept: [waiting] });
-  expect(await p.sh("git for-each-ref --format='%(refname)' refs/csa")).toBe(
-    `refs/csa/${waiting}/attempt-1\nrefs/csa/${waiting}/base`,
-  );
+  expect(await p.sh("git for-each-ref --format='%(refname)' refs/csa")).toBe(`refs/csa/${waiting}/attempt-1`);
 });
 
 test.for([

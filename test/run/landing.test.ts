@@ -79,14 +79,14 @@ test.for([
   ],
 ])(
   "%s stops the landing with nothing changed, until it is out of the way",
-  async ([, obstruct, clear], { project }) => {
+  async ([what, obstruct, clear], { project }) => {
     const p = await project({ author: "sed -i s/one/eins/ notes.txt; mkdir new; echo x > new/file; finish" });
     const { session } = await p.run(OPEN_TASK);
     const state = "git rev-parse HEAD; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} + | sort";
     const before = await p.sh(`${obstruct}; ${state}`);
     expect(await p.json("land", session)).toMatchObject({
       outcome: "escalate land_conflict",
-      next: `csa land ${session}`,
+      next: what === "a conflicting commit" ? `csa run --session ${session} --land` : `csa land ${session}`,
     });
     expect(await p.sh(state)).toBe(before);
     await p.sh(clear);
@@ -132,11 +132,12 @@ test("the commit is signed at landing where the user signs", async ({ project })
 
 /** A `git` that kills the supervisor in place of one step of the landing, or just after it. */
 function killAt(p, step, when) {
-  const script = `case "$*" in *"${step}"*) ${when === "after" ? '/usr/bin/git "$@";' : ""} kill -9 $PPID; exit 1;; esac; exec /usr/bin/git "$@"`;
+  const script = `case "$*" in *"${step}"*) rm "$0"; ${when === "after" ? '/usr/bin/git "$@";' : ""} kill -9 $PPID; exit 1;; esac; exec /usr/bin/git "$@"`;
   p.write("../bin/git", `#!/bin/sh\n${script}`);
 }
 
 test.for([
+  ["after", "fast-import", false],
   ["before", "read-tree -m", false],
   ["after", "read-tree -m", false],
   ["after", "update-ref -m", true],
@@ -145,8 +146,8 @@ test.for([
   const { session } = await p.run(OPEN_TASK);
   killAt(p, step, when);
   expect(await p.json("land", session)).toMatchObject({ landed, outcome: landed ? "approve" : "escalate interrupted" });
-  await p.sh("rm ../bin/git");
   if (!landed) await p.expectUntouched();
+  expect(await p.sh("git ls-tree -r refs/notes/csa | grep -c receipts/ || true")).toBe(landed ? "1" : "0");
   await p.json("land", session);
   expect(await p.sh("git rev-list --count HEAD; git status --porcelain")).toBe("2");
   expect(p.read("lib/double.sh")).toBe(MENDED);

@@ -94,3 +94,34 @@ test("a configured setup runs again when a file that its script names changes", 
   const p = await project({ files, config: { run: { setup: ["sh install.sh"] } } });
   expect((await p.run(TASK, "--done-when", 'node_modules/double.sh contains "* 2"')).outcome).toBe("approve");
 });
+
+test.for([
+  ["sh build.sh", "{}"],
+  ["npm ci", '{"scripts":{"postinstall":"sh build.sh"}}'],
+])(
+  "what `%s` generates in node_modules follows sources that it does not name",
+  async ([setup, manifest], { project }) => {
+    const p = await project({
+      author: "rm lib/old.sh; finish",
+      config: { run: { setup: [setup] } },
+      files: {
+        "build.sh": "mkdir -p node_modules; cp lib/*.sh node_modules/",
+        "lib/old.sh": "",
+        "package.json": manifest,
+      },
+    });
+    p.write("../bin/npm", "#!/bin/sh\nsh build.sh");
+    const fresh = [
+      "--done-when",
+      'node_modules/double.sh contains "* 2"',
+      "--done-when",
+      "`test ! -e node_modules/old.sh` passes",
+    ];
+    expect((await p.run(TASK, ...fresh)).outcome).toBe("approve");
+  },
+);
+
+test("a configured setup that only installs is not repeated for a change to the source", async ({ project }) => {
+  const p = await nodeProject(project, { author: USES_DEPENDENCY, config: { run: { setup: ["npm ci"] } } });
+  expect([(await p.run()).outcome, p.installs()]).toEqual(["approve", 2]);
+});

@@ -56,8 +56,13 @@ test("every command in the skill does what it says", async ({ github }) => {
 
   await follow("implement", /^APPROVE, landed/, await follow("plan", /^APPROVE.*TODO\.md/s));
   p.write(".git/info/exclude", "tasks.toml\n");
+  p.write("tasks.toml", /^```toml\n(.*?)^```$/ms.exec(SKILL)[1]);
+  await follow("batch tasks.toml --dry-run", /note.*link/s);
+  const { stdout: help } = await p.csa("batch", "--help");
+  p.write("tasks.toml", `[[tasks]]\nname = "parser"\nprompt = "Parse"\n${/^ +\[\[tasks]]\n( .*\n)+/m.exec(help)[0]}`);
+  await follow("batch tasks.toml --dry-run", /parser.*command/s);
   p.write("tasks.toml", TASKS);
-  await follow("batch", /^APPROVE, landed/);
+  await follow("batch tasks.toml --land", /^APPROVE, landed/);
   p.write("notes.txt", "one\n");
   await follow("check", /^APPROVE/);
   await p.sh("git commit -qam Shorten");

@@ -1,18 +1,23 @@
 import type { Layer, Move } from "../../contracts/evidence.ts";
 import { landAmongLanes } from "../../org/lanes/landing.ts";
 import { openEnvelope, type Signed } from "../../receipt/envelope.ts";
-import { keyring } from "../../receipt/key.ts";
+import { keyLine, keyring, signingKey } from "../../receipt/key.ts";
 import { unstoreReceipts } from "../../receipt/store.ts";
+import { receiptFile } from "../../session/paths.ts";
 import { storeApprovals } from "../../session/receipt.ts";
-import { readSession } from "../../session/record.ts";
+import { findSession, readSession } from "../../session/record.ts";
+import type { Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { ToolError } from "../../system/errors.ts";
+import { readText } from "../../system/files.ts";
 import { oneLine, some } from "../../system/text.ts";
 import { type Caller, commitOf, type View } from "../../workspace/caller.ts";
+import { restoreLfsContent } from "../../workspace/lfs.ts";
 import { applyMove, inTheWay } from "../../workspace/move.ts";
 import { changedPaths, commitMessage, commitTree, keep } from "../../workspace/objects.ts";
 import { isOn, type Repository } from "../../workspace/repository.ts";
 import type { Plan } from "./plan.ts";
+import { seriesOf } from "./series.ts";
 
 /** Moves the caller's files to the last of these layers, inside `withView`. Returns what is in the way, if anything is. */
 export async function applyPlan(
@@ -39,9 +44,10 @@ export async function applyPlan(
 
   const commit = move.commit ?? (plan.as === "edits" && top ? top.commit : view.head);
   const apply = async (): Promise<string | undefined> => {
+    restoreLfsContent(repository);
+    turn.record.append({ type: "landing", move });
     // Before the move, since a crash after it would leave commits that nothing vouches for.
     const stored = await storeReceiptsOf(turn, layers);
-    turn.record.append({ type: "landing", move });
     const objection = await applyMove(caller, view, move, `csa: land ${session}`);
     if (objection !== undefined) {
       // The approval can still be withdrawn.
@@ -68,6 +74,16 @@ function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<Signe
     return envelope && opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
   });
   return storeApprovals(record, site.repository, attested, theirs);
+}
+
+/** For a landing that a crash cut short before its move, since the approval can still be withdrawn. */
+export function takeBackReceipts(session: Session, repository: Repository): Promise<void> {
+  const stored = seriesOf(session).flatMap(({ session: id }) => {
+    const envelope = findSession(id)?.landed ? undefined : readText(receiptFile(id));
+    const opened = envelope && openEnvelope(envelope, keyring([keyLine(signingKey(session.task.config))]));
+    return opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
+  });
+  return unstoreReceipts(repository, stored);
 }
 
 /** The very commits that were checked, unless they need another parent or a signature. */

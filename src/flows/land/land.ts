@@ -43,7 +43,7 @@ export async function landApproved(
   if (!refusal) return approval;
   // A batch lands in part, and its other tasks still need the manager.
   const open = approval.decision === "approve" ? [] : approval.reasons;
-  return { decision: "escalate", reasons: [...refusal.reasons, ...open], by: "runner" };
+  return { ...refusal, reasons: [...refusal.reasons, ...open], by: "runner" };
 }
 
 async function land(turn: Turn, caller: Caller, sameBranch: boolean): Promise<Ruling | undefined> {
@@ -108,7 +108,8 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
 
 function refused({ reasons }: Refusal, { batch }: Session): Ruling {
   if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons };
-  return conflict(`${reasons[0].message} ${batch ? `\`${batch.again}\`` : "A follow-up"} has the agent resolve that.`);
+  const remedy = batch ? `\`${batch.again}\`` : "A follow-up";
+  return { ...conflict(`${reasons[0].message} ${remedy} has the agent resolve that.`), unmergeable: true };
 }
 
 function conflict(cause: string): Ruling {
