@@ -95,3 +95,24 @@ test("an abort cancels the session that the call started, and no other", async (
   ]);
   expect(events).toContainEqual(expect.objectContaining({ type: "progress", phase: "working", attempt: 1 }));
 });
+
+test("an argument of the wrong type is refused by name", async ({ project }) => {
+  const p = await project();
+  const calls = {
+    "wait(1)": "session",
+    'wait("a", { timeout: "5" })': "timeout",
+    "land()": "session",
+    'land("a", { signal: true })': "signal",
+    "batch([])": "file",
+    'batch("a", null)': "options",
+    'implement("a", null)': "options",
+    "verify()": "options",
+    "verify({ file: 1 })": "file",
+    "run(TASK, { cwd: 1 })": "cwd",
+    'run(TASK, { cwd, onEvent: "log" })': "onEvent",
+  };
+  const made = Object.keys(calls).map((call) => `csa.${call}`);
+  expect(await program(p, `return Promise.all([${made.join()}].map(refusal));`)).toEqual(
+    Object.values(calls).map((name) => expect.stringMatching(`${name}.* / 2$`)),
+  );
+});

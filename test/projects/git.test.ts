@@ -41,13 +41,13 @@ test("LFS content outlives `git lfs prune` until its session is cleaned", async 
   const p = await user(LFS);
   await reclone(p, "");
   const { session } = await p.attempt("echo new > data.bin", "grep -x new data.bin");
-  await p.sh("git lfs prune; ! grep -rqx new .git/lfs/objects");
+  await p.sh("git lfs prune --recent; ! grep -rqx new .git/lfs/objects");
   expectOutcome(await p.json("land", session), "approve");
   expect([p.read("data.bin"), await stored(p, "data.bin")]).toEqual(["new\n", "new"]);
 
   const later = await p.attempt("echo newer > data.bin", "grep -x newer data.bin");
   await p.csa("session", "clean", "--days", "0");
-  await p.sh("touch more; git add more; git commit -qm More; git lfs prune");
+  await p.sh("touch more; git add more; git commit -qm More; git lfs prune --recent");
   expectOutcome(await p.json("land", later.session), "approve");
   expect(await stored(p, "data.bin")).toBe("newer");
   await p.csa("session", "clean", "--days", "0");

@@ -58,7 +58,10 @@ async function equip(p, { tools = [], lock = ":", home = "warm", settings = {}, 
   Object.assign(p.env, { pnpm_config_update_notifier: "false" }, env);
   for (const [name, text] of Object.entries({ ...SETTINGS, ...settings })) p.write(`../home/${name}`, text);
 
-  const elsewhere = home === "empty" ? 'cp -R "$HOME" ../elsewhere; HOME=$(cd ../elsewhere; pwd)' : "";
+  const elsewhere =
+    home === "empty"
+      ? 'cp -R "$HOME" ../elsewhere; HOME=$(cd ../elsewhere; pwd); export XDG_CACHE_HOME="$HOME/.cache"'
+      : "";
   await p.sh(`${elsewhere}\n(${lock})\ngit add -A; git commit -qnm Lock --allow-empty`);
   if (home === "empty") await p.sh("git clean -qfdx");
   p.start = await p.sh("git rev-parse HEAD");
