@@ -5,8 +5,9 @@ import path from "node:path";
 import { nanoid } from "nanoid";
 import type { Move } from "../contracts/evidence.ts";
 import { digest } from "../system/digest.ts";
+import { messageOf } from "../system/errors.ts";
 import { isWithin, lstat, readText, walk, writeWhole } from "../system/files.ts";
-import { entries, git, gitOnPaths, tryGit } from "../system/git.ts";
+import { type Checkout, entries, git, gitOnPaths, tryGit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { sweep } from "../system/sweep.ts";
@@ -67,14 +68,20 @@ export async function applyMove(caller: Caller, view: View, move: Move, reflog: 
   }
   await caller.expect?.(move);
   writeWhole(journal(caller), JSON.stringify(move));
+  const objection = await writeMove(at, move, reflog).catch(messageOf);
+  if (objection === undefined) fs.rmSync(journal(caller));
+  else await undoUnfinishedMove(caller, view.files.index);
+  // A git that was killed may have moved HEAD first.
+  return objection !== undefined && move.commit && (await isAncestor(at, move.commit, "HEAD")) ? undefined : objection;
+}
+
+async function writeMove(at: Checkout, move: Move, reflog: string): Promise<string | undefined> {
   // read-tree takes a file that was only touched for an edited one, unless the index is refreshed.
   if (move.commit) await tryGit(at, ["update-index", "-q", "--refresh"]);
   // It changes just the paths that differ, and refuses before the first write if one of them has other edits.
   let step = await tryGit(at, ["read-tree", "-m", "-u", move.from, move.to]);
   if (step.exitCode === 0 && move.commit)
     step = await tryGit(at, ["update-ref", "-m", reflog, "HEAD", move.commit, move.head]);
-  if (step.exitCode === 0) fs.rmSync(journal(caller));
-  else await undoUnfinishedMove(caller, view.files.index);
   return step.exitCode === 0 ? undefined : step.stderr;
 }
 

@@ -180,3 +180,17 @@ test("an ignored file whose name is not UTF-8 is not overwritten", async ({ proj
   expect((await p.json("land", session)).outcome).toBe("escalate land_conflict");
   expect(await p.sh(`cat ${name}`)).toBe("mine");
 });
+
+test("a landing whose git is killed is undone at once", async ({ project }) => {
+  const p = await project();
+  const { session } = await p.run();
+  const git = await p.sh("command -v git");
+  const dying = p.write(
+    "../bin/git",
+    `#!/bin/sh\ncase "$*" in *"read-tree -m"*) ${git} "$@"; kill -9 $$;; esac\nexec ${git} "$@"\n`,
+  );
+  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", landed: false });
+  await p.expectUntouched();
+  await p.sh(`rm '${dying}'`);
+  expect((await p.json("land", session)).landed).toBe(true);
+});

@@ -71,7 +71,7 @@ export async function soak(round, project) {
   await p.until(() => supervisors(p).length === 0);
   expect(processesOf(p), "processes were left behind").toEqual([]);
   if (listed?.landed) return expectLanded();
-  expect(await p.sh(all), "the landing is half done").toBe(allBefore);
+  expect(await p.sh(all), `the landing is half done: ${listed?.reasons[0]?.message}`).toBe(allBefore);
   if (round.victim === "client" && listed && !apart) expect.unreachable("the session died with its client");
 
   const written = p.note("written")?.split("\n") ?? [];
