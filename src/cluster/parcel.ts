@@ -47,3 +47,9 @@ export async function unpack<Content>(remote: Remote, id: string, label: Label, 
 function signed(label: Label, content: string): Buffer {
   return Buffer.from(`csa parcel ${PROTOCOL} ${label}\n${content}`);
 }
+
+/** For a `catch` where a result that cannot be trusted is as good as none. */
+export function passOverUntrusted(error: unknown): undefined {
+  if (error instanceof Untrusted) return undefined;
+  throw error;
+}

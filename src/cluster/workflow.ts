@@ -13,6 +13,7 @@ import {
 } from "@temporalio/workflow";
 import type { Decision } from "../contracts/decision.ts";
 import type { Tip } from "../contracts/evidence.ts";
+import { MOST_DEPENDENCIES_TOLD } from "../contracts/limits.ts";
 import { type Crew, drive } from "../graph/drive.ts";
 import type { Refusal } from "../graph/merge-queue.ts";
 import { type Activities, agentQueue, type Change, type News, type Now, type Refused, type Run } from "./protocol.ts";
@@ -20,7 +21,6 @@ import { type Activities, agentQueue, type Change, type News, type Now, type Ref
 /** Temporal allows 2,000 pending activities, and the stack needs some. */
 const MOST_TASKS = 1500;
 const MOST_NEWS = 500;
-const MOST_DEPENDENCIES_TOLD = 20;
 
 class Postponed extends Error {}
 

@@ -7,3 +7,6 @@ export const MAX_PACKET_BYTES = 4 * 1024 * 1024;
 
 /** A larger file is not read to learn what it starts or names. */
 export const MAX_SCRIPT_BYTES = 1024 * 1024;
+
+/** How many of its dependencies a batch's task is told about. */
+export const MOST_DEPENDENCIES_TOLD = 20;

@@ -31,6 +31,11 @@ export function usageSince(earlier: Usage, reported: Usage, runningTotals: reado
   return share;
 }
 
+/** What a session has used since it had used `earlier`. Undefined if no tool has reported a figure. */
+export function usageAdded(earlier: Usage, now: Usage): Usage | undefined {
+  return Object.keys(now).length > 0 ? usageSince(earlier, now, FIGURES) : undefined;
+}
+
 /** With the cost that the user's price gives, where the tool reported tokens and no cost. */
 export function priced(usage: Usage, price: Price | undefined): Usage {
   const { input_tokens: input, cached_tokens: cached = 0, output_tokens: output = 0 } = usage;

@@ -1,7 +1,7 @@
 // A session that has others run under it, in its own supervisor: an agent's children, or a batch's tasks.
 import type { Admitted, DispatchRequest, Preview } from "../contracts/request.ts";
 import type { Task } from "../contracts/task.ts";
-import { usageSince } from "../contracts/usage.ts";
+import { usageAdded } from "../contracts/usage.ts";
 import type { Decided } from "../session/events.ts";
 import { sessionPath } from "../session/paths.ts";
 import { readSession } from "../session/record.ts";
@@ -74,9 +74,8 @@ export class Host {
       if (session.depth > 1 && (ruling.decision === "approve" || session.landed)) this.#adopt(session);
       return ruling;
     } finally {
-      const { usage } = child.record.session;
-      const figures = Object.keys(usage) as (keyof typeof usage)[];
-      if (figures.length > 0) record.append({ type: "spent", usage: usageSince(before, usage, figures) });
+      const usage = usageAdded(before, child.record.session.usage);
+      if (usage) record.append({ type: "spent", usage });
     }
   }
 

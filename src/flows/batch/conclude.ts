@@ -33,12 +33,12 @@ export async function conclude(turn: Turn, caller: Caller): Promise<Decided> {
   // Whatever became of the other tasks, those on the stack may land.
   record.append({ type: "approved", ruling });
   // But not by themselves, where the manager has set a condition for the whole.
-  const held =
-    site.signal.aborted ||
-    (reasons.length > 0 &&
-      record.session.task.doneWhen.length + allCriteria(record.session).length > 0 &&
-      record.session.depth === 1);
+  const held = site.signal.aborted || (reasons.length > 0 && hasConditions(record.session));
   return held ? ruling : ((await landIfWished(turn, caller)) ?? ruling);
+}
+
+function hasConditions(session: Session): boolean {
+  return session.depth === 1 && (session.task.doneWhen.length > 0 || allCriteria(session).length > 0);
 }
 
 const CAVEATS: Record<string, (task: Session) => unknown> = {

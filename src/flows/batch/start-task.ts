@@ -1,4 +1,5 @@
 import type { Tip } from "../../contracts/evidence.ts";
+import { MOST_DEPENDENCIES_TOLD } from "../../contracts/limits.ts";
 import type { Scope } from "../../contracts/packet/types.ts";
 import type { Admitted } from "../../contracts/request.ts";
 import type { Start, Task } from "../../contracts/task.ts";
@@ -14,8 +15,6 @@ import { termsOf } from "../run/terms.ts";
 import { work } from "../run/work.ts";
 import { begin } from "../start.ts";
 import type { Planned, ReadTask } from "./tasks.ts";
-
-const MOST_DEPENDENCIES_TOLD = 20;
 
 interface Place {
   /** The batch. Its scopes bound the task. */

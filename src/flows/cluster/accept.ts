@@ -1,12 +1,12 @@
 // The caller's side of a result. Temporal and the remote only deliver it: what counts is a trusted key's receipt for the exact tree.
 
-import { Untrusted, unpack } from "../../cluster/parcel.ts";
+import { passOverUntrusted, Untrusted, unpack } from "../../cluster/parcel.ts";
 import type { News } from "../../cluster/protocol.ts";
 import { isCommitId, Remote } from "../../cluster/remote.ts";
 import { callersId } from "../../cluster/spec.ts";
 import type { Reason } from "../../contracts/decision.ts";
 import type { Layer } from "../../contracts/evidence.ts";
-import { usageSince } from "../../contracts/usage.ts";
+import { usageAdded } from "../../contracts/usage.ts";
 import { openEnvelope } from "../../receipt/envelope.ts";
 import { keyLine, keyring, signingKey } from "../../receipt/key.ts";
 import { type Batch, type BatchEvent, topOf } from "../../session/kinds/batch.ts";
@@ -58,9 +58,7 @@ export async function salvage(turn: Turn, post: Post, wanted = (_id: string) => 
     const id = sessions[key] ?? "";
     const [parcel, account] = (await newestAccount(post, id, sent)) ?? [];
     if (!parcel || !account || account.serial <= (findSession(id)?.posted?.serial ?? 0)) continue;
-    const taken = await take(turn, post, id, parcel, account).catch((error) =>
-      error instanceof Untrusted ? undefined : Promise.reject(error),
-    );
+    const taken = await take(turn, post, id, parcel, account).catch(passOverUntrusted);
     if (taken) turn.record.append({ type: "task_started", name, session: id });
   }
 }
@@ -96,13 +94,13 @@ async function take({ record }: Turn, post: Post, id: string, parcel: string, ac
   const before = findSession(id);
   record.append({ type: "delegated", child: id });
   if (before?.posted?.parcel === parcel) return before;
-  const { approval, work, usage } = account.carried;
+  const { approval, work } = account.carried;
   if (approval) requireReceipt(post, account.receipt, { id, base: account.start.baseTree, tree: work?.tree });
   const session = await withClaim(id, () => importAccount(post, id, parcel, account));
   if (work) await keep(post.repository, id, `attempt-${session.attempts}`, work.commit);
   for (const commit of session.setAside) await keep(post.repository, id, `aside/${commit.slice(0, 10)}`, commit);
-  const figures = Object.keys(usage) as (keyof typeof usage)[];
-  if (figures.length > 0) record.append({ type: "spent", usage: usageSince(before?.usage ?? {}, usage, figures) });
+  const usage = usageAdded(before?.usage ?? {}, account.carried.usage);
+  if (usage) record.append({ type: "spent", usage });
   return session;
 }
 

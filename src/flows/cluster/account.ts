@@ -3,7 +3,7 @@ import type { KeyObject } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { pack, Untrusted, unpack } from "../../cluster/parcel.ts";
+import { pack, passOverUntrusted, Untrusted, unpack } from "../../cluster/parcel.ts";
 import { isCommitId, type Remote } from "../../cluster/remote.ts";
 import { callersId, innerPath, ROOT, workersId } from "../../cluster/spec.ts";
 import type { Config } from "../../contracts/config.ts";
@@ -111,9 +111,7 @@ export async function newestAccount(
 ): Promise<[string, Account] | undefined> {
   let newest: [string, Account] | undefined;
   for (const parcel of sent(`account/${callersId(id)}`)) {
-    const account = await openAccount(post, id, parcel).catch((error) =>
-      error instanceof Untrusted ? undefined : Promise.reject(error),
-    );
+    const account = await openAccount(post, id, parcel).catch(passOverUntrusted);
     if (account && account.serial > (newest?.[1].serial ?? 0)) newest = [parcel, account];
   }
   return newest;
