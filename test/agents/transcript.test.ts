@@ -14,7 +14,8 @@ test.for([...TOOLS.map(({ name }) => [name, []]), ...Object.entries(BY_ACP)])(
     const { session } = await user.run("approve", ...TASK, "--tool", name, "--model", model);
 
     const { stdout } = await user.csa("session", "logs", session);
-    expect(stdout).toMatch(/^> (\w+ )?echo hello > greeting.txt && expr 6 \\\* 7\n {4}42$/m);
+    // The tool's stderr is kept too, and Gemini CLI warns there at any moment.
+    expect(stdout).toMatch(/^> (\w+ )?echo hello > greeting.txt && expr 6 \\\* 7\n([^> ].*\n)* {4}42$/m);
     expect(stdout).toMatch(/^Done\.$/m);
     expect(stdout).not.toMatch(/^\{"/m);
   },
