@@ -25,6 +25,8 @@ export interface Install {
   generated: string[];
   /** The files among that which git does not ignore. */
   unignored: string[];
+  /** What the project's scripts write among the dependencies. Absent until they have run apart from the install. */
+  scripted?: string[];
 }
 
 /** Tools write these at the top of the dependencies as they run. */
@@ -42,9 +44,24 @@ export function writeInstall({ slot }: Workspace, install: Install | undefined):
   else fs.rmSync(path.join(slot, "setup.json"), { force: true });
 }
 
-/** Changes when an agent or a check has altered the dependencies. Their scratch folders are emptied on the way. */
-export function fingerprint({ root }: Workspace, dependencies: readonly string[]): string {
+/** Changes when an agent or a check has altered the dependencies. */
+export function fingerprint(workspace: Workspace, dependencies: readonly string[]): string {
   const hash = createHash("sha256");
+  for (const file of filesAmong(workspace, dependencies)) {
+    // Unlike the time of the last edit, the time of the last change cannot be set back.
+    const stats = lstat(file);
+    hash.update(`${file}\0${stats?.size}\0${stats?.ctimeMs}\0`);
+  }
+  return hash.digest("hex");
+}
+
+export function writtenSince(workspace: Workspace, dependencies: readonly string[], time: number): string[] {
+  const written = [...filesAmong(workspace, dependencies)].filter((file) => (lstat(file)?.ctimeMs ?? 0) >= time);
+  return written.map((file) => path.relative(workspace.root, file));
+}
+
+/** Their scratch folders are emptied on the way. */
+function* filesAmong({ root }: Workspace, dependencies: readonly string[]): Generator<string> {
   for (const top of dependencies.map((name) => path.join(root, name))) {
     const enter = (folder: string): boolean => {
       const name = path.basename(folder);
@@ -52,12 +69,7 @@ export function fingerprint({ root }: Workspace, dependencies: readonly string[]
       if (scratch) remove(folder);
       return !scratch;
     };
-    for (const file of realPath(top) === top && lstat(top)?.isDirectory() ? walk(top, enter) : [top]) {
-      if (BOOKKEEPING.test(file)) continue;
-      // Unlike the time of the last edit, the time of the last change cannot be set back.
-      const stats = lstat(file);
-      hash.update(`${file}\0${stats?.size}\0${stats?.ctimeMs}\0`);
-    }
+    for (const file of realPath(top) === top && lstat(top)?.isDirectory() ? walk(top, enter) : [top])
+      if (!BOOKKEEPING.test(file)) yield file;
   }
-  return hash.digest("hex");
 }

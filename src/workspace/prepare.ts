@@ -1,54 +1,46 @@
 import path from "node:path";
-import { digest } from "../system/digest.ts";
-import { list } from "../system/files.ts";
-import { entries, git } from "../system/git.ts";
+import { lstat } from "../system/files.ts";
 import { pruneTarget } from "./cargo-target.ts";
-import { isDependency, RUST } from "./ecosystems.ts";
-import { ignorePatterns, type Layout, placeFiles } from "./files.ts";
+import { type Layout, placeFiles } from "./files.ts";
 import { isInstalled } from "./find-projects.ts";
-import { findHooks } from "./hooks.ts";
-import { fingerprint, type Install, readInstall, writeInstall } from "./install-record.ts";
+import { fingerprint, type Install, readInstall, writeInstall, writtenSince } from "./install-record.ts";
 import type { Workspace } from "./pool.ts";
-import { mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
+import { filesKey, hasScripts, mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
 import { runShell } from "./shell.ts";
 import type { Site } from "./site.ts";
-import { copiedSources, outdateBuiltWheels, sourcesKey } from "./source-copies.ts";
-import { checkoutsIn } from "./submodules.ts";
+import { outdateBuiltWheels, sourcesKey } from "./source-copies.ts";
+import { survey } from "./survey.ts";
+
+interface Preparation {
+  site: Site;
+  workspace: Workspace;
+  layout: Layout;
+  setup: Setup;
+}
+
+/** How setup failed, if it did. */
+type Failure = string | undefined;
 
 const ADVICE = "To prepare workspaces in another way, set `setup` under [run] in csa.toml.";
 
-/** Brings a workspace to these files with their dependencies. Returns how setup failed, if it did. */
-export async function prepare(site: Site, workspace: Workspace, layout: Layout): Promise<string | undefined> {
+/** Brings a workspace to these files with their dependencies. */
+export async function prepare(site: Site, workspace: Workspace, layout: Layout): Promise<Failure> {
   const { origin } = site.start;
   await placeFiles(site, workspace, layout);
-  const setup = await planSetup(site, workspace);
-  let stale = isStale(workspace, setup);
+  const preparation = { site, workspace, layout, setup: await planSetup(site, workspace) };
+  let stale = isStale(preparation);
   if (stale && layout.files !== origin && !site.start.foreign) {
     // Private dependencies need the user's credentials, which only the caller's own files may have.
     await prepare(site, workspace, { files: origin, head: origin });
     await placeFiles(site, workspace, layout);
-    stale = isStale(workspace, setup);
+    stale = isStale(preparation);
   }
-
+  if (stale) return installAfresh(preparation);
   const installed = readInstall(workspace);
-  if (!stale) {
-    if (!installed) return undefined;
-    for (const target of installed.targets) pruneTarget(workspace.root, target);
-    if (mayGenerate(site, workspace, setup, installed.dependencies) && installed.filesKey !== filesKey(setup)) {
-      // Running over what is there would keep what was generated from a file that is gone.
-      const dependencies = installed.dependencies.filter((folder) => path.basename(folder) !== "node_modules");
-      writeInstall(workspace, { ...installed, dependencies, fingerprint: undefined });
-      await placeFiles(site, workspace, layout);
-      return runSetup(site, workspace, layout, setup, setup.install);
-    }
-    return runSetup(site, workspace, layout, setup, regeneration(site, setup, installed.generated));
-  }
-  writeInstall(workspace, undefined);
-  if (installed) await placeFiles(site, workspace, layout);
-  return missingProgram(site, setup) ?? runSetup(site, workspace, layout, setup, setup.install);
+  return installed && regenerate(preparation, installed);
 }
 
-function isStale(workspace: Workspace, setup: Setup): boolean {
+function isStale({ workspace, setup }: Preparation): boolean {
   const installed = readInstall(workspace);
   if (!installed) return setup.key !== "";
   return (
@@ -58,24 +50,57 @@ function isStale(workspace: Workspace, setup: Setup): boolean {
   );
 }
 
-function filesKey({ files }: Setup): string {
-  return digest([...files]);
+async function installAfresh(preparation: Preparation): Promise<Failure> {
+  const { site, workspace, layout, setup } = preparation;
+  const earlier = readInstall(workspace);
+  writeInstall(workspace, undefined);
+  if (earlier) await placeFiles(site, workspace, layout);
+  const failure = missingProgram(preparation) ?? (await runSetup(preparation, setup.install));
+  const installed = readInstall(workspace);
+  // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
+  if (failure || !installed || workspace.pool === "agent" || !hasScripts(site, setup)) return failure;
+  // Only a run on their own tells what the project's scripts write among the dependencies from what was installed.
+  await placeFiles(site, workspace, layout);
+  return regenerate(preparation, installed);
 }
 
-function missingProgram({ config }: Site, { projects }: Setup): string | undefined {
-  const project = config.run.setup ? undefined : projects.find((project) => !isInstalled(project));
+/** Makes again what setup made from the source, and keeps nothing that it made from a file that is gone. */
+async function regenerate(preparation: Preparation, installed: Install): Promise<Failure> {
+  const { site, workspace, layout, setup } = preparation;
+  for (const target of installed.targets) pruneTarget(workspace.root, target);
+  const otherFiles = installed.filesKey !== filesKey(setup);
+  if (otherFiles && mayGenerate(site, workspace, setup, installed.dependencies)) {
+    const dependencies = installed.dependencies.filter((folder) => path.basename(folder) !== "node_modules");
+    writeInstall(workspace, { ...installed, dependencies, fingerprint: undefined });
+    await placeFiles(site, workspace, layout);
+    return runSetup(preparation, setup.install);
+  }
+
+  const started = Date.now();
+  const failure = await runSetup(preparation, regeneration(site, setup, installed.generated));
+  const now = readInstall(workspace);
+  if (failure || !now || !hasScripts(site, setup)) return failure;
+  const written = new Set(writtenSince(workspace, now.dependencies, started));
+  const left = (installed.scripted ?? []).filter(
+    (file) => !written.has(file) && lstat(path.join(workspace.root, file)),
+  );
+  // Deleting them will not do, since a script may have written over a dependency's own file.
+  if (otherFiles && left.length > 0) return installAfresh(preparation);
+  writeInstall(workspace, { ...now, scripted: [...written, ...left] });
+  return undefined;
+}
+
+function missingProgram({ site, setup }: Preparation): Failure {
+  const project = site.config.run.setup ? undefined : setup.projects.find((project) => !isInstalled(project));
   if (!project) return undefined;
   const { program, lockfile = project.ecosystem.manifest } = project.installer;
   return `${path.join(project.folder.path, lockfile)} needs ${program}, which is not installed or not on PATH. ${ADVICE}`;
 }
 
 async function runSetup(
-  site: Site,
-  workspace: Workspace,
-  layout: Layout,
-  setup: Setup,
+  { site, workspace, layout, setup }: Preparation,
   commands: readonly string[],
-): Promise<string | undefined> {
+): Promise<Failure> {
   if (commands.length === 0) return undefined;
   if (commands.some((command) => setup.install.includes(command))) await outdateBuiltWheels(workspace, setup);
   const credentials = layout.files === site.start.origin && !site.start.foreign;
@@ -96,43 +121,4 @@ async function runSetup(
   // Only now, since a dependency may be a hard link to a file that git has just replaced.
   writeInstall(workspace, { ...install, fingerprint: fingerprint(workspace, install.dependencies) });
   return undefined;
-}
-
-/** Sorts what setup has left in the workspace. */
-async function survey({ repository, config }: Site, workspace: Workspace, setup: Setup): Promise<Install> {
-  const checkouts = await checkoutsIn(repository.root, workspace);
-  const untracked = async (but: string[], ...flags: string[]): Promise<string[]> => {
-    const listed = checkouts.map(async (checkout) => {
-      const folder = path.relative(workspace.root, checkout.root) || ".";
-      const excluded = ["__pycache__", ...ignorePatterns(but, folder)].map((pattern) => `--exclude=${pattern}`);
-      const found = entries(await git(checkout, ["ls-files", "--others", "-z", ...flags, ...excluded]));
-      return found.map((file) => path.join(folder, file.replace(/\/$/, "")));
-    });
-    return (await Promise.all(listed)).flat();
-  };
-  // An agent may add a patch or a plugin beside what Yarn keeps there.
-  const opened = (file: string): string[] =>
-    path.basename(file) === ".yarn" ? list(path.join(workspace.root, file)).map((name) => `${file}/${name}`) : [file];
-
-  // Without a lockfile beside it, a `vendor` folder may as well have been built from the source.
-  const locked = (vendor: string): boolean =>
-    list(path.join(workspace.root, vendor, "..")).some((name) => /\.(lock|sum)$/.test(name));
-  const installed = (file: string): boolean => isDependency(file) && (path.basename(file) !== "vendor" || locked(file));
-  const copied = config.run.copy.map((file) => path.normalize(file));
-  const dependencies = (await untracked(copied, "--directory")).flatMap(opened).filter(installed);
-  const rust = setup.projects.filter(({ ecosystem }) => ecosystem === RUST);
-  const targets = rust.map(({ folder }) => path.join(folder.path, "target"));
-  const known = [...dependencies, ...targets, ...copied, findHooks(repository).home ?? ".husky"];
-  const sources = copiedSources(workspace, setup, dependencies);
-  return {
-    key: setup.key,
-    projects: setup.projects.map(({ folder }) => folder.path),
-    dependencies,
-    targets,
-    sources,
-    sourcesKey: sourcesKey(setup, sources),
-    filesKey: filesKey(setup),
-    generated: await untracked(known, "--directory", "--no-empty-directory"),
-    unignored: await untracked(known, "--exclude-standard"),
-  };
 }

@@ -55,6 +55,10 @@ export async function planSetup({ repository, config }: Site, workspace: Workspa
   return { projects, files, install, key: digest([install, inputs, machine]) };
 }
 
+export function filesKey({ files }: Setup): string {
+  return digest([...files]);
+}
+
 /** The commands that make again what the install made from the source. `generated` is what it left beside the dependencies. */
 export function regeneration({ config }: Site, { projects, files }: Setup, generated: readonly string[]): string[] {
   if (config.run.setup) return generated.length > 0 ? config.run.setup : [];
@@ -64,6 +68,11 @@ export function regeneration({ config }: Site, { projects, files }: Setup, gener
     // Whatever they left, since they may also write among the dependencies.
     return scriptsOf(project, files).map(({ folder, command }) => inFolder(folder, command));
   });
+}
+
+/** Whether the inferred setup runs install scripts of the project's own. */
+export function hasScripts({ config }: Site, { projects, files }: Setup): boolean {
+  return !config.run.setup && projects.some((project) => scriptsOf(project, files).length > 0);
 }
 
 /** Whether a configured setup may write among the dependencies what it makes from any of the files. */

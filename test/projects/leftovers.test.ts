@@ -72,6 +72,25 @@ test.for([
   expect(p.installs()).toHaveLength(2);
 });
 
+test.for([
+  ["the base", "rm part.js"],
+  ["an earlier change", "echo >> double.js"],
+])(
+  "what postinstall generated in node_modules from a file of %s goes with that file",
+  async ([origin, edit], { user }) => {
+    const files = {
+      ...npm.files,
+      "package.json": manifest({ scripts: { postinstall: "sh build.sh" }, dependencies: { factor: "1.0.0" } }),
+      "build.sh": "mkdir -p node_modules/.generated; cp *.js node_modules/.generated\n",
+      ...(origin === "the base" && { "part.js": "" }),
+    };
+    const p = await user({ ...npm, files });
+    const check = "test -e node_modules/.generated/part.js";
+    if (origin !== "the base") expectOutcome(await p.attempt("touch part.js", check), "approve");
+    expectOutcome(await p.attempt(edit, check), "reject check_failed");
+  },
+);
+
 test("what an earlier change's install script did to a dependency does not stay", async ({ user }) => {
   const scripts = { prepare: "npm run build", build: "sh build.sh" };
   const files = {
