@@ -14,10 +14,9 @@ export interface CommandCriterion {
 }
 
 /** `path` is as written: relative to the repository root, absolute, or starting with a `$CSA_` variable. */
-export type FileCriterion = { kind: "file"; text: string; path: string } & (
-  | { expect: "exists" | "absent" }
-  | { expect: "contains"; content: string }
-);
+export type FileCriterion = { kind: "file"; text: string; path: string } & Expectation;
+
+export type Expectation = { expect: "exists" | "absent" } | { expect: "contains"; content: string };
 
 /** With neither list, it asks only for what every accepted report has: that it exists and bears the nonce. */
 export interface ReportCriterion {
