@@ -1,22 +1,17 @@
-import path from "node:path";
 import type { CheckResult, Evidence, Variables, Work } from "../contracts/evidence.ts";
-import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Task } from "../contracts/task.ts";
-import { isWithin, realPath, untrustedText } from "../system/files.ts";
-import { findHooks, hookPaths, hookScripts } from "../workspace/hooks.ts";
-import { INSTALL_SCRIPTS } from "../workspace/node-project.ts";
+import { isWithin } from "../system/files.ts";
+import { findHooks, hookPaths } from "../workspace/hooks.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import { prepare } from "../workspace/prepare.ts";
 import { logging, type Site } from "../workspace/site.ts";
 import type { Baseline } from "./baseline.ts";
-import { type Check, checkReport, listChecks, type Outcome, redirect, runChecks } from "./check.ts";
-import { checkFiles } from "./check-files.ts";
+import { type Check, checkReport, listChecks, type Outcome, runChecks } from "./check.ts";
 import { checksArePrivate, withCheckWorkspace } from "./check-workspace.ts";
 import { commitWithHooks } from "./hooks.ts";
-import { leadsOut, pickByAnyName, readLinks } from "./links.ts";
 import { strayFiles } from "./scope.ts";
-import { isInstructionFile, sensitivePaths } from "./sensitive.ts";
+import { type SortedFiles, sortFiles } from "./sort-files.ts";
 
 export interface Subject {
   task: Task;
@@ -36,54 +31,27 @@ export interface Subject {
 
 type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
 
-/** Scope, hooks and checks. The claims are left for the caller to add. */
+/** All the evidence but the claims, which are left for the caller to add. */
 export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const { task, work } = subject;
+  const sort = (changed: Work): Promise<SortedFiles> => sortFiles(site, task, changed, checksOf(subject));
+  const [tried, sorted] = await Promise.all([tryWork(site, subject), sort(work)]);
+  const reformatted = tried.work.tree !== work.tree;
+  return { ...tried, ...(reformatted ? await sort(tried.work) : sorted), role: task.role?.name, falseClaims: [] };
+}
+
+/** Scope, hooks and checks: what can fail. */
+export async function tryWork(site: Site, subject: Subject): Promise<Measured & Pick<Evidence, "outOfScope">> {
+  const { task, work } = subject;
   const strays = ({ change }: Work): string[] => strayFiles(task, change.files, subject.ownFiles);
-  const checks = listChecks(task, subject.layer1 && work.change.files.length > 0);
-  const strayed = strays(work);
-  const stop = strayed.length > 0 && !subject.thorough;
-  const [measured, kinds] = await Promise.all([
-    stop ? ({ work, hooks: "skipped", checks: [] } satisfies Measured) : runHooksAndChecks(site, subject, checks),
-    sortFiles(site, task, work, checks),
-  ]);
-  const reformatted = measured.work.tree !== work.tree;
-  return {
-    ...measured,
-    ...(reformatted ? await sortFiles(site, task, measured.work, checks) : kinds),
-    outOfScope: reformatted ? strays(measured.work) : strayed,
-    role: task.role?.name,
-    falseClaims: [],
-  };
+  const outOfScope = strays(work);
+  if (outOfScope.length > 0 && !subject.thorough) return { work, hooks: "skipped", checks: [], outOfScope };
+  const measured = await runHooksAndChecks(site, subject, checksOf(subject));
+  return { ...measured, outOfScope: measured.work.tree === work.tree ? outOfScope : strays(measured.work) };
 }
 
-/** The changed files that call for a reviewer, by why. */
-async function sortFiles(
-  site: Site,
-  { config }: Task,
-  { commit, change: { files } }: Work,
-  checks: Check[],
-): Promise<Pick<Evidence, "sensitive" | "instructionFiles" | "checkFiles" | "outwardLinks">> {
-  const links = files.length > 0 ? await readLinks(site.repository, commit) : new Map();
-  return {
-    sensitive: pickByAnyName(files, links, (paths) => sensitivePaths(paths, config.review.sensitive)),
-    instructionFiles: pickByAnyName(files, links, (paths) => paths.filter(isInstructionFile)),
-    checkFiles: pickByAnyName(files, links, (paths) => checkFilesAmong(site, paths, checks)),
-    outwardLinks: files.filter((file) => leadsOut(links.get(file))),
-  };
-}
-
-function checkFilesAmong({ repository, config }: Site, paths: string[], checks: Check[]): string[] {
-  const hooks = findHooks(repository);
-  const commands = checks.flatMap((check) => (check.kind === "command" ? [check.command] : []));
-  const read = (file: string): string | undefined =>
-    untrustedText(realPath(path.join(repository.root, file)), MAX_SCRIPT_BYTES);
-  const scripts = [...commands, ...(config.run.setup ?? INSTALL_SCRIPTS), ...hookScripts(repository, hooks)];
-  return checkFiles(paths, {
-    commands: scripts.map((script) => redirect(script, repository.root, "${CSA_PROJECT_ROOT}")),
-    hookPaths: hookPaths(repository, hooks),
-    read,
-  });
+function checksOf({ task, work, layer1 }: Subject): Check[] {
+  return listChecks(task, layer1 && work.change.files.length > 0);
 }
 
 async function runHooksAndChecks(site: Site, subject: Subject, checks: Check[]): Promise<Measured> {

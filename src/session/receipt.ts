@@ -101,8 +101,8 @@ export async function storeApprovals(
     for (const { session, baseTree, evidence } of approved) {
       if (!session.approval || !evidence || session.depth > 1) continue;
       const { work } = evidence;
-      const asDispatched = baseTree === session.task.start.baseTree && work.change.digest !== undefined;
-      const change = asDispatched ? work.change : await measureChange(repository, baseTree, work.tree);
+      // A record from before there were receipts has no digest.
+      const change = work.change.digest ? work.change : await measureChange(repository, baseTree, work.tree);
       const attested = { session, baseTree, evidence: { ...evidence, work: { ...work, change } } };
       signed.push(signReceipt(attested, session.approval));
     }

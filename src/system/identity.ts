@@ -12,7 +12,7 @@ export interface Identity {
 export const ownIdentity = once((): Identity => ({ pid: process.pid, started: startTime(process.pid) ?? "" }));
 
 export function isAlive({ pid, started }: Identity): boolean {
-  return startTime(pid) === started;
+  return (pid === process.pid ? ownIdentity().started : startTime(pid)) === started;
 }
 
 function startTime(pid: number): string | undefined {

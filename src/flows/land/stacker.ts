@@ -1,7 +1,7 @@
 // Puts approved work onto other files, and checks it there: for a batch's stack, and for a checkout that has moved on.
 import type { Evidence, Layer, Tip } from "../../contracts/evidence.ts";
 import { failures } from "../../decision/failures.ts";
-import { measure } from "../../evidence/measure.ts";
+import { tryWork } from "../../evidence/measure.ts";
 import type { Refusal, Stacker } from "../../graph/merge-queue.ts";
 import { readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
@@ -75,17 +75,20 @@ async function recheck(
   { parent, work }: { parent: string; work: Evidence["work"] },
 ): Promise<Evidence | Refusal> {
   const session = readSession(layer.session);
-  const evidence = await measure(site, { ...subjectOf(session, work), base: parent, thorough: true });
+  const known = layer.evidence;
+  const evidence = {
+    ...known,
+    ...(await tryWork(site, { ...subjectOf(session, work), base: parent, thorough: true })),
+  };
 
   // What the manager has overruled stays overruled.
-  const known = layer.evidence;
   const checks = evidence.checks.filter(
     ({ text }) => text === "setup" || !known.checks.some((check) => check.text === text && !check.passed),
   );
   const outOfScope = evidence.outOfScope.filter((file) => !known.outOfScope.includes(file));
-  const reasons = failures({ ...evidence, checks, outOfScope });
+  const reasons = failures({ ...evidence, checks, outOfScope, falseClaims: [] });
   // The message has been through the hooks before, and the commits above this one are being checked on its id.
   const kept = evidence.work.tree === work.tree ? work : evidence.work;
-  if (reasons.length === 0) return { ...evidence, work: kept, falseClaims: known.falseClaims };
+  if (reasons.length === 0) return { ...evidence, work: kept };
   return { reasons: reasons.map(({ code, message }) => ({ code, message: `Merged with newer files: ${message}` })) };
 }
