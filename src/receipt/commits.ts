@@ -1,7 +1,7 @@
 // What verification needs to know of commits, each fact for a whole range in one process.
 import { createHash } from "node:crypto";
 import { UserError } from "../system/errors.ts";
-import { type Checkout, entries, git, tryGit } from "../system/git.ts";
+import { type Checkout, entries, git, objectId, tryGit } from "../system/git.ts";
 import { head, oneLine } from "../system/text.ts";
 import { DIFF } from "../workspace/objects.ts";
 import { digestRawDiff } from "../workspace/raw-diff.ts";
@@ -135,11 +135,8 @@ async function listCommits(at: Checkout, revisions: string[], shallow: Promise<b
 }
 
 async function resolve(at: Checkout, name: string, shallow: Promise<boolean>): Promise<string> {
-  const [{ stdout }, isCut] = await Promise.all([
-    tryGit(at, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]),
-    shallow,
-  ]);
-  if (/^[0-9a-f]+$/.test(stdout)) return stdout;
+  const [commit, isCut] = await Promise.all([objectId(at, `${name}^{commit}`), shallow]);
+  if (commit) return commit;
   throw isCut
     ? new UserError(
         `This clone is shallow, and has no commit "${oneLine(name)}".`,

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_RECEIPT_BYTES } from "../contracts/receipt.ts";
 import { sha256 } from "../system/digest.ts";
 import { ToolError } from "../system/errors.ts";
-import { type Checkout, entries, type GitResult, git, importData, tryGit } from "../system/git.ts";
+import { type Checkout, entries, type GitResult, git, importData, objectId, tryGit } from "../system/git.ts";
 import { type Repository, setting } from "../workspace/repository.ts";
 import type { Signed } from "./envelope.ts";
 
@@ -109,8 +109,8 @@ export async function* readReceipts(at: Checkout, wanted: Iterable<Entry>): Asyn
   }
 }
 
-export async function storeTip(at: Checkout, ref = RECEIPTS_REF): Promise<string | undefined> {
-  return (await tryGit(at, ["rev-parse", "--quiet", "--verify", `${ref}^{commit}`])).stdout || undefined;
+export function storeTip(at: Checkout, ref = RECEIPTS_REF): Promise<string | undefined> {
+  return objectId(at, `${ref}^{commit}`);
 }
 
 /** Git moves the ref only from the tip that was read, so whoever loses a race tries again on the winner's. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { ToolError, UserError } from "./errors.ts";
 import { OWNER_VARIABLE } from "./sweep.ts";
+import { shellWord } from "./text.ts";
 
 /** Files and an index, kept by a git directory that may lie elsewhere. */
 export interface Checkout {
@@ -48,12 +49,17 @@ export function steersGit(variable: string): boolean {
 
 let inherited: NodeJS.ProcessEnv | undefined;
 
-export async function tryGit(at: Checkout, args: readonly string[], input?: string | Uint8Array): Promise<GitResult> {
+/** Between two commands in one list of arguments: the second runs if the first succeeds. */
+export const THEN = Symbol("then");
+
+type Arguments = readonly (string | typeof THEN)[];
+
+export async function tryGit(at: Checkout, args: Arguments, input?: string | Uint8Array): Promise<GitResult> {
   inherited ??= Object.fromEntries(Object.entries(process.env).filter(([name]) => !steersGit(name)));
   const place = at.gitDir ? { GIT_DIR: at.gitDir, GIT_WORK_TREE: at.root, GIT_INDEX_FILE: at.index } : {};
-  const settings = [...SETTINGS, ...(at.settings ?? [])].flatMap((setting) => ["-c", setting]);
+  const [program, words] = commandLine(at, args);
   for (let round = 0; ; round++) {
-    const { exitCode, stdout, stderr, code, shortMessage } = await execa("git", [...settings, ...args], {
+    const { exitCode, stdout, stderr, code, shortMessage } = await execa(program, words, {
       cwd: at.root,
       env: {
         ...inherited,
@@ -74,7 +80,7 @@ export async function tryGit(at: Checkout, args: readonly string[], input?: stri
     if (code === "ENOENT" && !shortMessage?.includes('"cwd"')) {
       throw new UserError("git is not installed, or not on PATH.", "Install git 2.39 or later.");
     }
-    if (exitCode === undefined) throw new ToolError(`git ${args[0]} did not finish: ${shortMessage}`);
+    if (exitCode === undefined) throw new ToolError(`git ${String(args[0])} did not finish: ${shortMessage}`);
     const wait = LOCK_WAITS_MS[round];
     if (exitCode === 0 || wait === undefined || !stderr.includes(".lock': File exists"))
       return { exitCode, stdout, stderr };
@@ -82,10 +88,25 @@ export async function tryGit(at: Checkout, args: readonly string[], input?: stri
   }
 }
 
-export async function git(at: Checkout, args: readonly string[], input?: string | Uint8Array): Promise<string> {
+/** Several commands go to one shell, since starting a process costs Node more than it costs a shell. */
+function commandLine(at: Checkout, args: Arguments): [string, string[]] {
+  const settings = [...SETTINGS, ...(at.settings ?? [])].flatMap((setting) => ["-c", setting]);
+  if (args.every((word) => word !== THEN)) return ["git", [...settings, ...args]];
+  const script = args.map((word) => (word === THEN ? '&& git "$@"' : shellWord(word))).join(" ");
+  return ["/bin/sh", ["-c", `git "$@" ${script}`, "sh", ...settings]];
+}
+
+export async function git(at: Checkout, args: Arguments, input?: string | Uint8Array): Promise<string> {
   const { exitCode, stdout, stderr } = await tryGit(at, args, input);
-  if (exitCode !== 0) throw new ToolError(`git ${args[0]} failed: ${stderr.trim()}`);
+  if (exitCode !== 0) throw new ToolError(`git ${String(args[0])} failed: ${stderr.trim()}`);
   return stdout;
+}
+
+/** The id of the object with this name, if there is one. */
+export async function objectId(at: Checkout, name: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(at, ["rev-parse", "--quiet", "--verify", "--end-of-options", name]);
+  // `^C` parses too, to `^` and an id.
+  return /^[0-9a-f]+$/.test(stdout) ? stdout : undefined;
 }
 
 /** Git as the user runs it, for what reaches a remote: with their hooks, their helpers and their terminal for a password. */

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { list, remove } from "../system/files.ts";
-import { git } from "../system/git.ts";
+import { git, THEN } from "../system/git.ts";
 import { convertsAsBefore } from "./conversion.ts";
 import { copyInto } from "./copy.ts";
 import { isBelow } from "./folder.ts";
@@ -99,10 +99,10 @@ interface Reset {
 
 async function reset(workspace: Workspace, checkout: Indexed, to: Reset): Promise<void> {
   const isNew = fs.mkdirSync(checkout.root, { recursive: true }) !== undefined;
-  await git(checkout, ["read-tree", "--reset", "-u", to.commit]);
   const kept = ignorePatterns(to.kept, path.relative(workspace.root, checkout.root) || ".");
   const clean = [to.spare === "ignored" ? "-ffdq" : "-ffdqx", ...kept.flatMap((pattern) => ["-e", pattern])];
-  if (!isNew) await git(checkout, ["clean", ...clean]);
+  const write = ["read-tree", "--reset", "-u", to.commit];
+  await git(checkout, isNew ? write : [...write, THEN, "clean", ...clean]);
   for (const [folder, head] of await gitlinks(checkout)) {
     const inner = await submoduleOf({ source: to.source, root: checkout.root, slot: workspace.slot }, folder, head);
     if (inner) {

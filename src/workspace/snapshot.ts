@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Change } from "../contracts/evidence.ts";
 import { ToolError } from "../system/errors.ts";
 import { isWithin, lstat } from "../system/files.ts";
-import { type Checkout, git, gitOnPaths, tryGit } from "../system/git.ts";
+import { type Checkout, git, gitOnPaths, THEN, tryGit } from "../system/git.ts";
 import { oneLine } from "../system/text.ts";
 import { copiedPaths, provided } from "./files.ts";
 import { changedPaths, measureChange } from "./objects.ts";
@@ -24,18 +24,12 @@ export async function captureTree(
   skip: Iterable<string> = [],
 ): Promise<{ tree: string; errors: string[] }> {
   const pathspecs = [...skip].map((folder) => `:(exclude,literal)${folder}`);
-  const added = await tryGit(at, [
-    "add",
-    "--all",
-    "--sparse",
-    "--ignore-errors",
-    "--no-warn-embedded-repo",
-    "--",
-    ...pathspecs,
-  ]);
-  if (added.exitCode > 1) throw new ToolError(`git add failed: ${added.stderr}`);
-  const errors = added.stderr.split("\n").filter((line) => /^error: |^warning: could not open/.test(line));
-  return { tree: await git(at, ["write-tree"]), errors };
+  const add = ["add", "--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo", "--", ...pathspecs];
+  const { exitCode, stdout, stderr } = await tryGit(at, [...add, THEN, "write-tree"]);
+  // Exit 1 says that some files could not be added.
+  if (exitCode > 1) throw new ToolError(`git add failed: ${stderr}`);
+  const errors = stderr.split("\n").filter((line) => /^error: |^warning: could not open/.test(line));
+  return { tree: exitCode === 0 ? stdout : await git(at, ["write-tree"]), errors };
 }
 
 /** A workspace's files against the base. `forced` are git-ignored files that the agent added on purpose. */

@@ -1,12 +1,11 @@
-import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../system/digest.ts";
-import { ifThere, list, lstat } from "../system/files.ts";
+import { list, lstat } from "../system/files.ts";
 import { type Checkout, entries, git, tryGit } from "../system/git.ts";
 import { some } from "../system/text.ts";
 import { WORKSPACE_SETTINGS } from "./pool.ts";
 import { openRepository, type Repository } from "./repository.ts";
-import type { Indexed } from "./tracked.ts";
+import { type Indexed, mayTrackSubmodule } from "./tracked.ts";
 
 interface Outer {
   /** The caller's checkout. */
@@ -16,13 +15,9 @@ interface Outer {
   slot: string;
 }
 
-/** A submodule's mode, 160000 in octal, as an index stores it. */
-const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
-
 /** The submodules in a checkout's index: folder to commit. */
 export async function gitlinks(at: Indexed): Promise<Map<string, string>> {
-  // Few repositories have any, and this spares the others a process that lists every file.
-  if (!ifThere(() => fs.readFileSync(at.index))?.includes(GITLINK_MODE)) return new Map();
+  if (!mayTrackSubmodule(at)) return new Map();
   const links = `\0${await git(at, ["ls-files", "--stage", "-z"])}`.matchAll(/(?<=\0)160000 (\w+) \d\t([^\0]+)/g);
   return new Map(Array.from(links, ([, commit = "", folder = ""]) => [folder, commit]));
 }

@@ -13,6 +13,15 @@ export function mayTrack({ index }: Indexed, parts: readonly string[]): boolean 
   return bytes !== undefined && (bytes[7] === COMPRESSED || parts.some((part) => bytes.includes(part)));
 }
 
+/** The same for a submodule's mode, which an index stores as the bytes 00 00 E0 00. */
+export function mayTrackSubmodule({ index }: Indexed): boolean {
+  const bytes = ifThere(() => fs.readFileSync(index)) ?? Buffer.alloc(0);
+  // A search for all four would stop at every zero, and an index is full of them.
+  for (let at = bytes.indexOf(0xe0); at >= 0; at = bytes.indexOf(0xe0, at + 1))
+    if (bytes[at - 2] === 0 && bytes[at - 1] === 0 && bytes[at + 1] === 0) return true;
+  return false;
+}
+
 /** Each tracked path, with a text that changes when its content does. */
 export async function trackedFiles(at: Checkout, pathspecs: readonly string[] = []): Promise<Map<string, string>> {
   const lines = entries(await git(at, ["ls-files", "--stage", "-z", "--", ...pathspecs]));

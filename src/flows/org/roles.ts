@@ -5,7 +5,7 @@ import { type Document, documentsOf } from "../../org/documents.ts";
 import { listRoles, type Role, reportsOf, requireRole, superiorOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
 import { countUnread } from "../../org/signals.ts";
-import { tryGit } from "../../system/git.ts";
+import { objectId } from "../../system/git.ts";
 import { userCaller } from "../../workspace/caller.ts";
 import { withView } from "../../workspace/move.ts";
 import type { Desk } from "./answer.ts";
@@ -32,7 +32,7 @@ export async function describeRole(desk: Desk, name: string): Promise<RoleDetail
 async function documentsOfEach({ repository, office, asker }: Desk, roles: Role[]): Promise<Document[][]> {
   if (roles.every(({ reads }) => reads.length === 0)) return [];
   // Before the first commit no session can start, and so nothing is waiting for one.
-  if ((await tryGit(repository, ["rev-parse", "--verify", "HEAD"])).exitCode !== 0) return [];
+  if (!(await objectId(repository, "HEAD"))) return [];
   const tree = await withView(asker?.caller ?? userCaller(repository), (view) => view.tree);
   return Promise.all(roles.map((role) => documentsOf(repository, tree, office, role)));
 }

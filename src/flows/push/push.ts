@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FETCHED_REF, mergeReceipts, RECEIPTS_REF, storeTip } from "../../receipt/store.ts";
 import { digest } from "../../system/digest.ts";
 import { UserError } from "../../system/errors.ts";
-import { type GitResult, git, tryGit, userGit } from "../../system/git.ts";
+import { type GitResult, git, objectId, tryGit, userGit } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
 import { redact } from "../../system/secrets.ts";
 import { createState } from "../../system/state.ts";
@@ -33,7 +33,7 @@ export async function push(repository: Repository, request: PushRequest = {}): P
   const branch = request.branch ?? (await currentBranch(repository));
   const remote = request.remote ?? pushRemote(repository, branch);
   const ref = `refs/heads/${branch}`;
-  const commit = request.commit ?? (await tryGit(repository, ["rev-parse", "--quiet", "--verify", ref])).stdout;
+  const commit = request.commit ?? (await objectId(repository, ref));
   if (!commit) throw new UserError(`${branch} has no commit yet, so there is nothing to push.`, "Make one first.");
   createState();
   // First, so that the CI which the branch sets off finds them.

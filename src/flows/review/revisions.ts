@@ -1,6 +1,6 @@
 // `--commit`, `--range` and `--branch`, as two commits.
 import { UserError } from "../../system/errors.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { git, objectId, tryGit } from "../../system/git.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Repository } from "../../workspace/repository.ts";
 
@@ -71,9 +71,7 @@ async function resolve(repository: Repository, name: string): Promise<string> {
 }
 
 async function find(repository: Repository, name: string): Promise<string | undefined> {
-  const parse = async (text: string): Promise<string> =>
-    (await tryGit(repository, ["rev-parse", "--verify", "--quiet", "--end-of-options", text])).stdout;
-  // In two steps, as a suffix would become part of a search such as `:/typo`. `^C` parses too, to `^` and an id.
-  const object = name.includes("\0") ? "" : await parse(name);
-  return (/^\w+$/.test(object) && (await parse(`${object}^{commit}`))) || undefined;
+  // In two steps, as a suffix would become part of a search such as `:/typo`.
+  const object = name.includes("\0") ? undefined : await objectId(repository, name);
+  return object && objectId(repository, `${object}^{commit}`);
 }

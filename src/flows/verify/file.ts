@@ -11,7 +11,7 @@ import { keyFile, keyring, MAX_KEY_BYTES } from "../../receipt/key.ts";
 import { objection, readSettings, type Settings } from "../../receipt/policy.ts";
 import { UserError } from "../../system/errors.ts";
 import { canAccess, readUntrusted, realPath, untrustedText } from "../../system/files.ts";
-import { type Checkout, git, tryGit } from "../../system/git.ts";
+import { type Checkout, git, objectId, tryGit } from "../../system/git.ts";
 import { count, normalizeSaved } from "../../system/text.ts";
 import { describeFailures, withRerunner } from "./rerun.ts";
 
@@ -45,7 +45,7 @@ function verifyReport(file: string, nonce: string | undefined): FileVerification
 
 async function verifyReceipt(text: string, request: VerifyRequest, signal?: AbortSignal): Promise<FileVerification> {
   const at = asPushed({ root: request.cwd });
-  const head = (await tryGit(at, ["rev-parse", "--quiet", "--verify", "HEAD"])).stdout;
+  const head = (await objectId(at, "HEAD")) ?? "";
   const settings = readSettings((head && (await fileAt(at, head, "csa.toml"))) || "", "csa.toml at HEAD");
   const opened = openEnvelope(
     text,

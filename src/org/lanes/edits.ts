@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../system/errors.ts";
 import { copyIndex } from "../../system/files.ts";
-import { type Checkout, entries, git, gitOnPaths, tryGit } from "../../system/git.ts";
+import { type Checkout, entries, git, gitOnPaths, objectId } from "../../system/git.ts";
 import type { Repository } from "../../workspace/repository.ts";
 import type { Claim } from "./claims.ts";
 import { keyOf } from "./keys.ts";
@@ -48,8 +48,8 @@ export async function withStaged<T>(
 ): Promise<T> {
   const { root, gitDir } = repository;
   const at = { root, gitDir, index: path.join(gitDir, `csa-${name}-index`) };
-  const { stdout: head, exitCode } = await tryGit(repository, ["rev-parse", "--verify", "HEAD"]);
-  if (exitCode !== 0) throw new UserError("This branch has no commit yet.", "Make a first one with git.");
+  const head = await objectId(repository, "HEAD");
+  if (!head) throw new UserError("This branch has no commit yet.", "Make a first one with git.");
   try {
     fs.rmSync(`${at.index}.lock`, { force: true });
     copyIndex(path.join(gitDir, "index"), at.index);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../contracts/config.ts";
 import { canAccess, lstat } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { objectId } from "../../system/git.ts";
 import { shellWord } from "../../system/text.ts";
 import { findProjects, isInstalled } from "../../workspace/find-projects.ts";
 import { COMMIT_HOOKS, findHooks } from "../../workspace/hooks.ts";
@@ -17,8 +17,7 @@ const MANAGERS = [
 ];
 
 export async function checkCommits(repository: Repository): Promise<Finding> {
-  const { exitCode } = await tryGit(repository, ["rev-parse", "--verify", "HEAD"]);
-  if (exitCode === 0) return ok("repository", repository.root);
+  if (await objectId(repository, "HEAD")) return ok("repository", repository.root);
   return fail("repository", "This branch has no commit yet", 'Run: git add -A && git commit -m "First commit"');
 }
 
