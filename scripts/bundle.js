@@ -6,6 +6,21 @@ import { build } from "esbuild";
 
 process.chdir(path.join(import.meta.dirname, ".."));
 
+/** Otherwise esbuild copies all that Node's module exports for each file that imports it, at every start. */
+const importOnce = {
+  name: "import-once",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(fs|os|path|process)$/ }, ({ path, kind, namespace }) =>
+      kind === "import-statement" && namespace === "file" ? { path, namespace: "once" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "once" }, async ({ path }) => {
+      const names = Object.keys(await import(path)).filter((name) => name !== "default");
+      const named = names.map((name) => `export const ${name} = /* @__PURE__ */ (() => whole.${name})();`);
+      return { contents: `const whole = require("${path}"); export default whole; ${named.join("")}` };
+    });
+  },
+};
+
 const { outputFiles, metafile } = await build({
   entryPoints: {
     cli: "src/cli/start.ts",
@@ -34,6 +49,7 @@ const { outputFiles, metafile } = await build({
   lineLimit: 200,
   loader: { ".css": "text", ".md": "text", ".sh": "text" },
   define: { "import.meta.dirname": "__dirname" },
+  plugins: [importOnce],
   metafile: true,
   write: false,
   logLevel: "warning",

@@ -12,6 +12,8 @@ for (const name of ["child_process", "crypto", "fs/promises", "stream/consumers"
   process.getBuiltinModule(name);
 // V8 meets a flood of short-lived objects by growing its young heap, which a supervisor would then hold for hours.
 v8.setFlagsFromString("--semi-space-growth-factor=1");
+// Most patterns run a few times on short texts, which takes less time than optimising them would.
+v8.setFlagsFromString("--regexp-tier-up-ticks=100 --no-regexp-peephole-optimization");
 
 const file = packagePath("dist/supervisor.cjs");
 const descriptor = fs.openSync(file, "r");
