@@ -1,7 +1,9 @@
-// Every other command, in a small repository and in one with 100,000 files and a long history.
+// Every other command through each interface, in a small repository and in one with 100,000 files and a long history.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { libraryCaller, mcpCaller } from "./callers.js";
 import { inScratch } from "./measure.js";
 import { createRepository, PACKET, TEST } from "./repository.js";
 import { createUser } from "./user.js";
@@ -26,17 +28,48 @@ debate = { verdict = "APPROVE", key_points = ["It doubles"], argument = "It mult
 REPORT
 `;
 
+const CHECK = `\`${TEST}\` passes`;
+const QUESTION = "Is it right?";
+
+/**
+ * One round. Each call gives the arguments for every interface that has the command, and answers with the id of its
+ * session.
+ */
+async function round(call, { git, start, tasks }) {
+  await call("run --dry-run", { cli: [PACKET], mcp: ["run", { prompt: PACKET, dry_run: true }] });
+  const id = await call("run", { cli: [PACKET], mcp: ["run", { prompt: PACKET }], library: ["run", PACKET] });
+  const review = ["review", { session: id, fresh: true }];
+  await call("review", { cli: [id, "--fresh"], mcp: review, library: review });
+  await call("debate", { cli: [QUESTION], mcp: ["debate", { question: QUESTION }], library: ["debate", QUESTION] });
+  await call("report", { cli: [id] });
+  await call("land", { cli: [id], mcp: ["land", { session: id }], library: ["land", id] });
+  const range = `${start}..HEAD`;
+  await call("verify", { cli: ["--range", range], library: ["verify", { range }] });
+  await git("reset", "--quiet", start);
+  await call("check", { cli: ["--done-when", CHECK], mcp: ["check", { done_when: [CHECK] }] });
+  await git("reset", "--quiet", "--hard");
+  const plan = await call("plan", { cli: [PACKET], mcp: ["plan", { goal: PACKET }], library: ["plan", PACKET] });
+  await call("implement", { cli: [plan], mcp: ["implement", { session: plan }], library: ["implement", plan] });
+  await call("batch", {
+    cli: [tasks, "--fresh"],
+    mcp: ["batch", { file: tasks, fresh: true }],
+    library: ["batch", tasks, { fresh: true }],
+  });
+  await call("session wait", { cli: [id], mcp: ["wait", { session: id }], library: ["wait", id] });
+  await call("session list", { cli: [], mcp: ["list", {}] });
+  await call("watch", { cli: [] });
+  await call("session logs", { cli: [id] });
+}
+
 export async function measureCommands() {
   const columns = [];
-  for (const size of SIZES) columns.push(await inScratch((scratch) => timeAll(scratch, size)));
+  for (const size of SIZES) columns.push(...(await inScratch((scratch) => timeAll(scratch, size))));
   return [
-    [
-      "csa, ms",
-      ...SIZES.map(
-        ({ files, commits }) => `${files.toLocaleString("en")} files, ${commits.toLocaleString("en")} commits`,
-      ),
-    ],
-    ...[...columns[0].keys()].map((name) => [name, ...columns.map((times) => times.get(name).toFixed(0))]),
+    ["ms", ...columns.map(({ title }) => title)],
+    ...[...columns[0].times.keys()].map((name) => [
+      name,
+      ...columns.map(({ times }) => times.get(name)?.toFixed(0) ?? ""),
+    ]),
   ];
 }
 
@@ -45,36 +78,41 @@ async function timeAll(scratch, { files, commits }) {
   const { root } = await createRepository(scratch, files, commits);
   const agent = path.join(scratch, "agent.sh");
   fs.writeFileSync(agent, AGENT, { mode: 0o755 });
-  const user = createUser(scratch)({ cwd: root });
+  // Also as `claude`, which a debate takes for its second family.
+  const user = createUser(scratch, agent)({ cwd: root });
   const { stdout: key } = await user("csa", ["key"]);
   const config = `run.tool = "any"\nreview.tool = "any"\ntools.any.command = ["${agent}"]\nverify.keys = ["${key}"]\n`;
   fs.writeFileSync(path.join(root, "csa.toml"), config);
-  fs.writeFileSync(`${root}.md`, `- [ ] Make src/double.sh double its argument.\n  Done when: \`${TEST}\` passes\n`);
+  fs.writeFileSync(`${root}.md`, `- [ ] Make src/double.sh double its argument.\n  Done when: ${CHECK}\n`);
   await user("git", ["commit", "--message=Configure", "csa.toml"]);
   const { stdout: start } = await user("git", ["rev-parse", "HEAD"]);
 
-  const times = new Map();
-  for (let round = 0; round <= ROUNDS; round++) {
-    const csa = async (name, ...args) => {
-      await sleep(100);
-      const { stdout, durationMs } = await user("csa", [...name.split(" "), ...args]);
-      if (round > 0) times.set(name, Math.min(times.get(name) ?? durationMs, durationMs));
-      return /Session (\w+)/.exec(stdout)?.[1];
-    };
-    await csa("run --dry-run", PACKET);
-    const id = await csa("run", PACKET);
-    await csa("review", id, "--fresh");
-    await csa("debate", "Is it right?");
-    await csa("report", id);
-    await csa("land", id);
-    await csa("verify --range", `${start}..HEAD`);
-    await user("git", ["reset", "--quiet", start]);
-    await csa("check", "--done-when", `\`${TEST}\` passes`);
-    await user("git", ["reset", "--quiet", "--hard"]);
-    await csa("implement", await csa("plan", PACKET));
-    await csa("batch", `${root}.md`, "--fresh");
-    for (const name of ["session list", "watch"]) await csa(name);
-    await csa("session logs", id);
+  const interfaces = {
+    cli: async (...args) => {
+      const { stdout, durationMs } = await user("csa", args);
+      return { session: /Session (\w+)/.exec(stdout)?.[1], durationMs };
+    },
+    mcp: await mcpCaller(user),
+    library: libraryCaller(user),
+  };
+  const scene = { git: (...args) => user("git", args), start, tasks: `${root}.md` };
+  const columns = Object.keys(interfaces).map((way) => ({
+    way,
+    title: `${files.toLocaleString("en")} files, ${way}`,
+    times: new Map(),
+  }));
+  for (let number = 0; number <= ROUNDS; number++) {
+    for (const { way, times } of number === 0 ? columns.slice(0, 1) : columns) {
+      await round(async (name, ways) => {
+        if (!ways[way]) return undefined;
+        await sleep(100);
+        const args = way === "cli" ? [...name.split(" "), ...ways.cli] : ways[way];
+        const { session, decision, verified, durationMs } = await interfaces[way](...args);
+        assert.ok((decision ?? "approve") === "approve" && verified !== false, `${name} through ${way} failed`);
+        if (number > 0) times.set(name, Math.min(times.get(name) ?? durationMs, durationMs));
+        return session;
+      }, scene);
+    }
   }
-  return times;
+  return columns;
 }
