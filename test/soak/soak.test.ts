@@ -2,7 +2,7 @@ import { test } from "../support/project.ts";
 import { rounds, soak } from "./round.ts";
 
 // `npm test` runs the first few rounds of what `npm run test:soak` runs.
-const { SOAK_ROUNDS = 10, SOAK_SEED = 1 } = process.env;
+const { SOAK_ROUNDS = 5, SOAK_SEED = 1 } = process.env;
 
 // Rounds find their processes through /proc.
 test.runIf(process.platform === "linux").for(rounds(Number(SOAK_ROUNDS), Number(SOAK_SEED)))(

@@ -7,6 +7,7 @@ import toml from "@iarna/toml";
 import { execa, execaSync } from "execa";
 import { test as base, expect, vi } from "vitest";
 import { remove } from "../../src/system/files.ts";
+import { keepCompiled, lendCompiled } from "./compiled.ts";
 
 export const CSA = path.resolve(import.meta.dirname, "../../bin/csa.js");
 
@@ -32,6 +33,7 @@ class Project {
   root = path.join(this.top, "the project");
   home = path.join(this.top, "home");
   notes = path.join(this.top, "notes");
+  state = path.join(this.home, ".local/state/csa-runner");
   /** A duration for `sleep` by which this project's processes can be found. */
   forever = `900.${randomInt(1e8, 1e9)}`;
   env = { HOME: this.home, PATH: `${this.top}/bin:/usr/bin:/bin`, TMPDIR: os.tmpdir() };
@@ -108,6 +110,7 @@ class Project {
   }
 
   csaWith(options, ...args) {
+    if (/^(run|plan|batch|review|debate|check|role|signal|mcp)$/.test(args[0])) lendCompiled(this.state);
     const stdin = "input" in options ? {} : { stdin: "ignore" };
     return execa(CSA, args, { cwd: this.root, env: this.env, extendEnv: false, reject: false, ...stdin, ...options });
   }
@@ -157,12 +160,13 @@ class Project {
   }
 
   async dispose() {
-    const locks = path.join(this.home, ".local/state/csa-runner/locks");
+    const locks = path.join(this.state, "locks");
     const running = () =>
       (fs.existsSync(locks) ? fs.readdirSync(locks) : []).filter((name) => name.startsWith("session-"));
     for (const name of running()) await this.csa("session", "kill", name.slice("session-".length));
     for (const pid of this.sleepers()) process.kill(pid, "SIGKILL");
     await this.until(() => running().length === 0);
+    keepCompiled(this.state);
     remove(this.top);
   }
 }

@@ -1,10 +1,9 @@
-import { describe, expect, test as unit, vi } from "vitest";
+import { describe, expect, test as unit } from "vitest";
 import { filesOf } from "../../src/report/diff.ts";
 import { withoutSecrets } from "../../src/report/scrub.ts";
 import { MENDED, OPEN_TASK, test } from "../support/project.ts";
 import { closed, writeRecord } from "../support/record.ts";
 
-vi.stubEnv("ACME_SECRET", "first line\nsecond line");
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 const textOf = (html) =>
   html

@@ -1,14 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { acpSteps, claudeCodeSteps, codexSteps, geminiSteps, opencodeSteps } from "../../src/agents/read-steps.ts";
 import { Transcript } from "../../src/agents/steps.ts";
 import { Log } from "../../src/system/output.ts";
 import { homeWith } from "../adapters/support.ts";
 
-const SECRET = "hunter2-hunter2-hunter2";
-vi.stubEnv("ACME_TOKEN", SECRET);
+const SECRET = process.env.ACME_TOKEN;
 
 function retell(steps) {
   const log = new Log(path.join(homeWith(), "log"));
