@@ -40,7 +40,7 @@ export interface Reason {
 export interface Ruling {
   decision: Decision;
   reasons: Reason[];
-  /** The work conflicts with newer files, so landing it again would not help. */
+  /** The work conflicts with newer files or fails among them, so landing it again would not help. */
   unmergeable?: true;
 }
 

@@ -53,6 +53,6 @@ function checkFailure({ text, source, failure = "failed.", passedOnBase, needsNe
   return { code: "check_failed", message: `${name} ${failure}${lacking}` };
 }
 
-function isObstacle({ code }: Reason): boolean {
+export function isObstacle({ code }: Reason): boolean {
   return code === "preexisting_failure" || code === "needs_network";
 }

@@ -106,6 +106,16 @@ test("on a branch that moved, the merged tree is checked, hooks and all", async 
   expect(await p.sh("git log -2 --format=%s; git rev-parse HEAD")).toBe(`Double the number\nThaw\n${commit}`);
 });
 
+test("work that fails among newer files is sent back by its next command, and then lands", async ({ project }) => {
+  const p = await project({ author: "told 'wants a mark' && touch lib/mark; finish", reviewer: "pass" });
+  const { session } = await p.run();
+  await p.sh(`echo 'test -e lib/mark || { echo "wants a mark"; exit 1; }' >> verify.sh; git commit -qam Stricter`);
+  const { outcome, next } = await p.json("land", session);
+  expect([outcome, next]).toEqual(["escalate check_failed", `csa run --session ${session} --land`]);
+  expect(await p.json(...next.split(" ").slice(1))).toMatchObject({ outcome: "approve", landed: true });
+  expect(p.has("lib/mark")).toBe(true);
+});
+
 test("--land stays off a branch that the user switched to, but csa land goes ahead", async ({ project }) => {
   const p = await project({ author: "hold; finish" });
   const id = await p.detach(TASK, "--land");

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { escalate, type Ruling } from "../../contracts/decision.ts";
 import type { Layer } from "../../contracts/evidence.ts";
+import { isObstacle } from "../../decision/failures.ts";
 import { MergeQueue, type Refusal } from "../../graph/merge-queue.ts";
 import type { Decided } from "../../session/events.ts";
 import { wishFile } from "../../session/paths.ts";
@@ -107,7 +108,8 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
 }
 
 function refused({ reasons }: Refusal, { batch }: Session): Ruling {
-  if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons };
+  if (reasons.some(isObstacle)) return { decision: "escalate", reasons };
+  if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons, unmergeable: true };
   const remedy = batch ? `\`${batch.again}\`` : "A follow-up";
   return { ...conflict(`${reasons[0].message} ${remedy} has the agent resolve that.`), unmergeable: true };
 }
