@@ -1,10 +1,8 @@
 // Stacks approved changes as one commit each, so that every commit's own tree has passed its checks.
-import type { Reason } from "../contracts/decision.ts";
+import type { Ruling } from "../contracts/decision.ts";
 import type { Tip } from "../contracts/evidence.ts";
 
-export interface Refusal {
-  reasons: Reason[];
-}
+export type Refusal = Pick<Ruling, "reasons" | "unmergeable">;
 
 export interface Stacker<Change, Passed extends Tip> {
   /** The change as a commit on `onto`; or `onto` itself, if that has the change already. */

@@ -49,7 +49,7 @@ export function steersGit(variable: string): boolean {
 
 let inherited: NodeJS.ProcessEnv | undefined;
 
-/** Between two commands in one list of arguments: the second runs if the first succeeds. */
+/** Once in a list of arguments, between two commands: the second runs if the first succeeds. */
 export const THEN = Symbol("then");
 
 type Arguments = readonly (string | typeof THEN)[];
@@ -88,12 +88,17 @@ export async function tryGit(at: Checkout, args: Arguments, input?: string | Uin
   }
 }
 
-/** Several commands go to one shell, since starting a process costs Node more than it costs a shell. */
+/** Two commands go to one shell, since starting a process costs Node more than it costs a shell. */
 function commandLine(at: Checkout, args: Arguments): [string, string[]] {
   const settings = [...SETTINGS, ...(at.settings ?? [])].flatMap((setting) => ["-c", setting]);
-  if (args.every((word) => word !== THEN)) return ["git", [...settings, ...args]];
-  const script = args.map((word) => (word === THEN ? '&& git "$@"' : shellWord(word))).join(" ");
-  return ["/bin/sh", ["-c", `git "$@" ${script}`, "sh", ...settings]];
+  const words = (from: number, to?: number): string[] => [...settings, ...(args.slice(from, to) as string[])];
+  const then = args.indexOf(THEN);
+  if (then < 0) return ["git", words(0)];
+  // A script is one argument, of at most 128 kB, so the second command stays out of it and may be long.
+  return [
+    "/bin/sh",
+    ["-c", `git ${words(0, then).map(shellWord).join(" ")} && exec git "$@"`, "sh", ...words(then + 1)],
+  ];
 }
 
 export async function git(at: Checkout, args: Arguments, input?: string | Uint8Array): Promise<string> {

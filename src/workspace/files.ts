@@ -40,7 +40,9 @@ export async function placeFiles(
     await reset(workspace, workspace, { source: repository.root, commit: layout.files, spare, kept });
     return convertsAsBefore(repository, workspace);
   };
-  if (!(await place().catch(() => false))) {
+  // Starting from nothing would lose what setup has made for this use, and the checks would run without it.
+  const mayStartOver = spare === "dependencies" || !readInstall(workspace);
+  if (!(await (mayStartOver ? place().catch(() => false) : place()))) {
     // Whatever an agent or a crash left that git cannot undo, starting from nothing gets past it.
     for (const name of list(workspace.slot)) if (name !== "reserved") remove(path.join(workspace.slot, name));
     await place();

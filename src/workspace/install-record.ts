@@ -21,6 +21,8 @@ export interface Install {
   sourcesKey: string;
   /** Stands for all the files that it last ran on. */
   filesKey?: string;
+  /** The commit that has those. */
+  commit?: string;
   /** What else it made, which may depend on the source and so cannot be kept. */
   generated: string[];
   /** The files among that which git does not ignore. */

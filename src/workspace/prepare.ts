@@ -55,13 +55,7 @@ async function installAfresh(preparation: Preparation): Promise<Failure> {
   const earlier = readInstall(workspace);
   writeInstall(workspace, undefined);
   if (earlier) await placeFiles(site, workspace, layout);
-  const failure = missingProgram(preparation) ?? (await runSetup(preparation, setup.install));
-  const installed = readInstall(workspace);
-  // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
-  if (failure || !installed || workspace.pool === "agent" || !hasScripts(site, setup)) return failure;
-  // Only a run on their own tells what the project's scripts write among the dependencies from what was installed.
-  await placeFiles(site, workspace, layout);
-  return regenerate(preparation, installed);
+  return missingProgram(preparation) ?? runSetup(preparation, setup.install);
 }
 
 /** Makes again what setup made from the source, and keeps nothing that it made from a file that is gone. */
@@ -76,18 +70,32 @@ async function regenerate(preparation: Preparation, installed: Install): Promise
     return runSetup(preparation, setup.install);
   }
 
+  const commands = regeneration(site, setup, installed.generated);
+  // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
+  if (workspace.pool === "agent" || !hasScripts(site, setup)) return runSetup(preparation, commands);
+
+  const earlier = installed.scripted ?? (otherFiles ? await learnScripted(preparation, installed) : []);
+  if (!earlier) return installAfresh(preparation);
   const started = Date.now();
-  const failure = await runSetup(preparation, regeneration(site, setup, installed.generated));
+  const failure = await runSetup(preparation, commands);
   const now = readInstall(workspace);
-  if (failure || !now || !hasScripts(site, setup)) return failure;
+  if (failure || !now) return failure;
   const written = new Set(writtenSince(workspace, now.dependencies, started));
-  const left = (installed.scripted ?? []).filter(
-    (file) => !written.has(file) && lstat(path.join(workspace.root, file)),
-  );
+  const left = earlier.filter((file) => !written.has(file) && lstat(path.join(workspace.root, file)));
   // Deleting them will not do, since a script may have written over a dependency's own file.
   if (otherFiles && left.length > 0) return installAfresh(preparation);
   writeInstall(workspace, { ...now, scripted: [...written, ...left] });
   return undefined;
+}
+
+/** Only a run on their own, on the files of the install, tells what the scripts wrote from what was installed. */
+async function learnScripted(
+  { site, workspace, layout }: Preparation,
+  { commit }: Install,
+): Promise<Install["scripted"]> {
+  const failed = !commit || (await prepare(site, workspace, { files: commit, head: commit }).catch(() => "failed"));
+  await placeFiles(site, workspace, layout);
+  return failed ? undefined : readInstall(workspace)?.scripted;
 }
 
 function missingProgram({ site, setup }: Preparation): Failure {
@@ -114,7 +122,7 @@ async function runSetup(
     });
     if (failure) return `Setup \`${command}\` ${failure}${credentials && !site.config.run.setup ? `\n${ADVICE}` : ""}`;
   }
-  const install = await survey(site, workspace, setup);
+  const install = { ...(await survey(site, workspace, setup)), commit: layout.files };
   writeInstall(workspace, install);
   // Install scripts edit tracked files and hooks, and neither is the change's doing.
   await placeFiles(site, workspace, layout, "ignored");

@@ -116,6 +116,13 @@ test("work that fails among newer files is sent back by its next command, and th
   expect(p.has("lib/mark")).toBe(true);
 });
 
+test("where only setup fails among newer files, the next command lands again", async ({ project }) => {
+  const p = await project({ config: { run: { setup: ["test ! -e outage.lock"] } } });
+  const { session } = await p.run();
+  await p.sh("touch outage.lock; git add -A; git commit -qm Outage");
+  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", next: `csa land ${session}` });
+});
+
 test("--land stays off a branch that the user switched to, but csa land goes ahead", async ({ project }) => {
   const p = await project({ author: "hold; finish" });
   const id = await p.detach(TASK, "--land");

@@ -121,6 +121,37 @@ test.for([
   },
 );
 
+test("thousands of files that setup makes and git does not ignore are there for the checks", async ({ project }) => {
+  const setup = [
+    "mkdir -p made; cd made; seq -f 'a-file-that-setup-generates-under-a-long-name-%g' 3000 | xargs touch",
+  ];
+  const p = await project({ config: { run: { setup } } });
+  expect((await p.run(TASK, "--done-when", "`test -d made` passes")).outcome).toBe("approve");
+});
+
+/** A project whose `npm ci` ends in this postinstall script. */
+async function withPostinstall(project, script, options) {
+  const manifest = JSON.stringify({ scripts: { postinstall: "sh build.sh" } });
+  const files = { "package.json": manifest, "package-lock.json": "", "build.sh": script, "lib/old.sh": "" };
+  const p = await project({ ...options, files });
+  p.write("../bin/npm", '#!/bin/sh\n[ "$1" = run ] || { rm -rf node_modules; mkdir node_modules; }; sh build.sh');
+  return p;
+}
+
+test("what an install generated goes with its source, also where that was a session ago", async ({ project }) => {
+  const p = await withPostinstall(project, "cp lib/*.sh node_modules/");
+  const needsOld = ["--done-when", "`test -e node_modules/old.sh` passes"];
+  p.write("notes.txt", "edited");
+  expect((await p.json("check", ...needsOld)).outcome).toBe("approve");
+  await p.sh("git rm -q lib/old.sh");
+  expect((await p.json("check", ...needsOld)).outcome).toBe("reject check_failed");
+});
+
+test("an install script that cannot run twice gets a new install", async ({ project }) => {
+  const p = await withPostinstall(project, "mkdir node_modules/.made");
+  expect((await p.run()).outcome).toBe("approve");
+});
+
 test("a configured setup that only installs is not repeated for a change to the source", async ({ project }) => {
   const p = await nodeProject(project, { author: USES_DEPENDENCY, config: { run: { setup: ["npm ci"] } } });
   expect([(await p.run()).outcome, p.installs()]).toEqual(["approve", 2]);

@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import { escalate, type Ruling } from "../../contracts/decision.ts";
 import type { Layer } from "../../contracts/evidence.ts";
-import { isObstacle } from "../../decision/failures.ts";
 import { MergeQueue, type Refusal } from "../../graph/merge-queue.ts";
 import type { Decided } from "../../session/events.ts";
 import { wishFile } from "../../session/paths.ts";
@@ -92,6 +91,7 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
       const name = session.batch?.tasks.find((task) => task.session === id)?.name;
       if ("reasons" in stacked)
         return {
+          ...stacked,
           reasons: stacked.reasons.map((each) => (name ? { ...each, message: `${name}: ${each.message}` } : each)),
         };
       if (stacked.layer) layers.push(stacked.layer);
@@ -107,9 +107,8 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
   }
 }
 
-function refused({ reasons }: Refusal, { batch }: Session): Ruling {
-  if (reasons.some(isObstacle)) return { decision: "escalate", reasons };
-  if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons, unmergeable: true };
+function refused({ reasons, unmergeable }: Refusal, { batch }: Session): Ruling {
+  if (reasons[0]?.code !== "land_conflict") return { decision: "escalate", reasons, unmergeable };
   const remedy = batch ? `\`${batch.again}\`` : "A follow-up";
   return { ...conflict(`${reasons[0].message} ${remedy} has the agent resolve that.`), unmergeable: true };
 }

@@ -1,6 +1,6 @@
 // Puts approved work onto other files, and checks it there: for a batch's stack, and for a checkout that has moved on.
 import type { Evidence, Layer, Tip } from "../../contracts/evidence.ts";
-import { failures } from "../../decision/failures.ts";
+import { failures, isObstacle } from "../../decision/failures.ts";
 import { tryWork } from "../../evidence/measure.ts";
 import type { Refusal, Stacker } from "../../graph/merge-queue.ts";
 import { readSession } from "../../session/record.ts";
@@ -90,5 +90,10 @@ async function recheck(
   // The message has been through the hooks before, and the commits above this one are being checked on its id.
   const kept = evidence.work.tree === work.tree ? work : evidence.work;
   if (reasons.length === 0) return { ...evidence, work: kept };
-  return { reasons: reasons.map(({ code, message }) => ({ code, message: `Merged with newer files: ${message}` })) };
+  // A setup that fails may only have met a registry that is down.
+  const mayPass = reasons.some(isObstacle) || checks.some(({ text }) => text === "setup");
+  return {
+    reasons: reasons.map(({ code, message }) => ({ code, message: `Merged with newer files: ${message}` })),
+    unmergeable: mayPass ? undefined : true,
+  };
 }
