@@ -2,7 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
 import { matcher } from "../contracts/paths.ts";
-import { readText } from "../system/files.ts";
+import { list, lstat, readText } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
 import type { Ecosystem, Installer, Script } from "./ecosystems.ts";
 import type { Folder } from "./folder.ts";
@@ -56,6 +56,22 @@ export function readManifest(project: Folder, member = "."): z.infer<typeof mani
   } catch {
     return manifestSchema.parse({});
   }
+}
+
+/** What package managers keep in `node_modules` beside the packages. Prisma's client goes with its schema, an input. */
+const MANAGERS_OWN = /^\.(bin|bun|store|prisma|package-(lock|map)\.json|modules\.yaml|pnpm.*|yarn-.*)$/;
+
+/** What lies in this `node_modules` and is no package of the lockfile, whose text is empty if there is none. */
+export function unpackaged(modules: string, locked: string): string[] {
+  const names = list(modules)
+    .filter((name) => !MANAGERS_OWN.test(name))
+    .flatMap((name) =>
+      name.startsWith("@") ? list(path.join(modules, name)).map((inner) => `${name}/${inner}`) : name,
+    );
+  const isPackage = (name: string): boolean =>
+    lstat(path.join(modules, name))?.isSymbolicLink() ||
+    (lstat(path.join(modules, name, "package.json")) !== undefined && (!locked || locked.includes(name)));
+  return names.filter((name) => !isPackage(name)).map((name) => path.join(modules, name));
 }
 
 function installer(folder: Folder): Installer | undefined {

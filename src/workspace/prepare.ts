@@ -4,6 +4,7 @@ import { pruneTarget } from "./cargo-target.ts";
 import { type Layout, placeFiles } from "./files.ts";
 import { isInstalled } from "./find-projects.ts";
 import { fingerprint, type Install, readInstall, writeInstall, writtenSince } from "./install-record.ts";
+import { unpackaged } from "./node-project.ts";
 import type { Workspace } from "./pool.ts";
 import { filesKey, hasScripts, mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
 import { runShell } from "./shell.ts";
@@ -74,7 +75,9 @@ async function regenerate(preparation: Preparation, installed: Install): Promise
   // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
   if (workspace.pool === "agent" || !hasScripts(site, setup)) return runSetup(preparation, commands);
 
-  const earlier = installed.scripted ?? (otherFiles ? await learnScripted(preparation, installed) : []);
+  const earlier =
+    installed.scripted ??
+    (otherFiles ? await learnScripted(preparation, installed) : outsidePackages(preparation, installed));
   if (!earlier) return installAfresh(preparation);
   const started = Date.now();
   const failure = await runSetup(preparation, commands);
@@ -96,6 +99,16 @@ async function learnScripted(
   const failed = !commit || (await prepare(site, workspace, { files: commit, head: commit }).catch(() => "failed"));
   await placeFiles(site, workspace, layout);
   return failed ? undefined : readInstall(workspace)?.scripted;
+}
+
+/** The scripts' doing too, though a generator that leaves unchanged output alone does not write it again. */
+function outsidePackages({ workspace, setup }: Preparation, { dependencies }: Install): string[] {
+  const locks = setup.projects.map(({ folder, installer: { lockfile } }) => (lockfile ? folder.read(lockfile) : ""));
+  const strays = dependencies
+    .filter((folder) => path.basename(folder) === "node_modules")
+    .flatMap((folder) => unpackaged(path.join(workspace.root, folder), locks.includes("") ? "" : locks.join()))
+    .map((file) => path.relative(workspace.root, file));
+  return writtenSince(workspace, strays, 0);
 }
 
 function missingProgram({ site, setup }: Preparation): Failure {

@@ -138,14 +138,17 @@ async function withPostinstall(project, script, options) {
   return p;
 }
 
-test("what an install generated goes with its source, also where that was a session ago", async ({ project }) => {
-  const p = await withPostinstall(project, "cp lib/*.sh node_modules/");
-  const needsOld = ["--done-when", "`test -e node_modules/old.sh` passes"];
-  p.write("notes.txt", "edited");
-  expect((await p.json("check", ...needsOld)).outcome).toBe("approve");
-  await p.sh("git rm -q lib/old.sh");
-  expect((await p.json("check", ...needsOld)).outcome).toBe("reject check_failed");
-});
+test.for(["cp", "cp -n"])(
+  "what an install made with `%s` goes with its source a session later",
+  async (copy, { project }) => {
+    const p = await withPostinstall(project, `${copy} lib/*.sh node_modules/ || true`);
+    const needsOld = ["--done-when", "`test -e node_modules/old.sh` passes"];
+    p.write("notes.txt", "edited");
+    expect((await p.json("check", ...needsOld)).outcome).toBe("approve");
+    await p.sh("git rm -q lib/old.sh");
+    expect((await p.json("check", ...needsOld)).outcome).toBe("reject check_failed");
+  },
+);
 
 test("an install script that cannot run twice gets a new install", async ({ project }) => {
   const p = await withPostinstall(project, "mkdir node_modules/.made");
