@@ -14,6 +14,7 @@ import { keepHeadroom } from "../system/headroom.ts";
 import { lock } from "../system/lock.ts";
 import { findSandbox } from "../system/sandbox/find.ts";
 import type { View } from "../workspace/caller.ts";
+import { envFiles } from "../workspace/env-files.ts";
 import { withView } from "../workspace/move.ts";
 import { requireIdentity } from "../workspace/repository.ts";
 import { joinOrLead } from "./join.ts";
@@ -43,10 +44,11 @@ export interface Admission {
   body: (turn: Turn) => Promise<Decided>;
 }
 
-/** The caller's files as they are. The sandbox is tried meanwhile, to save `admit` the wait. */
+/** The caller's files as they are. While git reads them, the sandbox is tried and what it has to hide is found. */
 export async function look({ caller, config, repository }: Order): Promise<View> {
   keepHeadroom();
-  const [view] = await Promise.all([withView(caller, (seen) => seen), findSandbox(config.sandbox.enabled)]);
+  const confining = findSandbox(config.sandbox.enabled).then(() => envFiles(repository));
+  const [view] = await Promise.all([withView(caller, (seen) => seen), confining]);
   await requireIdentity(repository);
   return view;
 }

@@ -2,9 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { canAccess, list, lstat, walk } from "../system/files.ts";
+import { canAccess, list, walk } from "../system/files.ts";
 import { isSecretName, POINTERS } from "../system/secrets.ts";
 import { configHome, expandHome } from "../system/state.ts";
+import { envFiles } from "./env-files.ts";
 import { holdsCredential } from "./git-directory.ts";
 import type { Repository } from "./repository.ts";
 
@@ -53,11 +54,7 @@ export function credentialPaths(repository: Repository): string[] {
     ...pointedTo.flatMap(pathsIn),
     ...inside(home, MIXED).filter(holdsLogin),
     ...inside(home, SHELL_FILES).filter(setsSecret),
-    // A workspace has its own copy of those that are tracked, or listed in `copy`.
-    ...inside(
-      repository.root,
-      list(repository.root).filter((name) => /^\.env(rc|\..+)?$/.test(name)),
-    ).filter((file) => lstat(file)?.isFile()),
+    ...envFiles(repository),
     ...gitCredentialFiles(repository),
   ];
 }

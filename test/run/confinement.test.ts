@@ -46,7 +46,7 @@ const CREDENTIALS = [
 
 async function plant(p) {
   for (const file of CREDENTIALS) p.write(`../home/${file}`, `authToken=hush-${file}\n`);
-  p.write(".env", "KEY=hush-dotenv");
+  for (const folder of [".", "api", "apps/web"]) p.write(`${folder}/.env`, "KEY=hush-dotenv");
   p.env.DATABASE_URL = "postgres://app:hush-database@db.example.invalid/app";
   p.write("../home/.bashrc", "export GH_TOKEN=hush-shell");
   await p.sh("git config credential.helper 'store --file ~/.logins'; echo hush-store > ~/.logins");
@@ -62,7 +62,7 @@ async function plant(p) {
 }
 
 const look = (who) =>
-  `{ env; git config -l; grep -rhs hush- ~/.[a-km-z]* ~/.local/state/csa-runner/keys "$NOTES/../agent-socket" "$NOTES/../the project/.git/config" "$NOTES/../the project/.env"; } > "$NOTES/${who}"; true`;
+  `{ env; git config -l; grep -rhs hush- ~/.[a-km-z]* ~/.local/state/csa-runner/keys "$NOTES/../agent-socket" "$NOTES/../the project/.git/config" "$NOTES/../the project/.env" "$NOTES/../the project"/a*; } > "$NOTES/${who}"; true`;
 const secrets = (text) => [...new Set(text.match(/hush-[\w./-]+/g))].sort();
 
 test("credentials stay out, but for setup on the caller's own files", async ({ project, sandbox }) => {
