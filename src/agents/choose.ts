@@ -10,7 +10,7 @@ export interface Wishes {
 }
 
 const INSTALL =
-  "Install one with `npm install -g`: @anthropic-ai/claude-code, @openai/codex, @google/gemini-cli or opencode-ai. Or define [tools.NAME] in the config.";
+  "Install one with `npm install -g`: @anthropic-ai/claude-code, @openai/codex, @google/gemini-cli or opencode-ai. Or define [tools.NAME] in the config, and choose it with --tool or with `tool` under [run].";
 
 /** The installed tools that may do the work, in order. `inherited` is the choice of the parent or the earlier dispatch. */
 export function chooseAuthors(wishes: Wishes, config: Config, root: string, inherited?: Choice[]): Choice[] {

@@ -38,7 +38,7 @@ async function example(project) {
   const files = Object.fromEntries(
     [...walk(EXAMPLE)].map((file) => [path.relative(EXAMPLE, file), fs.readFileSync(file, "utf8")]),
   );
-  const p = await project({ author: AUTHOR, reviewer: REVIEWER, files });
+  const p = await project({ author: AUTHOR, reviewer: REVIEWER, files: { ...files, ".gitignore": "/ops/\n" } });
   p.env.CHROMIUM = locate("chromium");
   fs.symlinkSync(CSA, `${p.top}/bin/csa`);
   await p.sh("git tag v1.0.0");
