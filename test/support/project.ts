@@ -54,9 +54,8 @@ class Project {
     });
     this.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
     for (const [name, text] of Object.entries({ ...FILES, ...files })) this.write(name, text);
-    await this.sh("git init -q -b main && git add -A && git commit -q -m Start");
+    this.start = await this.sh("git init -q -b main; git add -A; git commit -q -m Start; git rev-parse HEAD");
     for (const [name, text] of Object.entries(hooks)) this.write(`.git/hooks/${name}`, `#!/bin/sh\n${text}\n`);
-    this.start = await this.sh("git rev-parse HEAD");
     return this;
   }
 
