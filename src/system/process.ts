@@ -57,7 +57,9 @@ export async function runProcess(launch: Launch): Promise<Exit> {
   const err = launch.stderr && openPipe(errFile, launch.stderr);
   const child = execa(program, args, {
     cwd: launch.cwd,
-    env: launch.env,
+    // Bubblewrap that is killed as it starts leaves a process waiting for ever. Recovery finds it by this mark, which
+    // differs from the program's so that stopping the program does not end the sandbox under it.
+    env: { ...launch.env, [OWNER_VARIABLE]: `${launch.session}/sandbox` },
     extendEnv: false,
     // execa's types stop at descriptor 9, though it passes any on.
     stdio: [stdin, out.fd, (err ?? out).fd] as ["pipe", 1, 2],

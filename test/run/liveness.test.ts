@@ -147,3 +147,18 @@ test("a closed stdout changes nothing", async ({ project }) => {
   expect((await client).exitCode).toBe(0);
   await p.sh("sh verify.sh");
 });
+
+test("what the sandbox's own program leaves behind is ended with a dead supervisor's agents", async ({
+  project,
+  sandbox,
+}) => {
+  const p = await project({ author: "hold; finish" });
+  const leave = `[ -z "$CSA_JOB" ] || setsid sleep ${p.forever} > /dev/null 2>&1 < /dev/null &`;
+  p.write("../bin/bwrap", `#!/bin/sh\n${leave}\nexec '${await p.sh("command -v bwrap")}' "$@"\n`);
+  const id = await p.detach();
+  await p.untilHeld();
+  await p.until(() => p.sleepers().length === 1);
+  process.kill((await p.json("session", "result", id)).pid, "SIGKILL");
+  expect(await p.json("session", "wait", id)).toMatchObject({ outcome: "escalate interrupted", confinement: sandbox });
+  expect(p.sleepers()).toEqual([]);
+});

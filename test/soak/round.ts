@@ -99,7 +99,8 @@ async function strike(p, client, { victim, after, delay }) {
     processesOf(p)
       .filter(({ args }) => args === `/bin/sh ${p.top}/author.sh`)
       .map(({ pid }) => pid);
-  const others = () => supervisors(p, victim === "everything" ? /./ : /launch-supervisor/);
+  // The trial of the sandbox ends by itself, and belongs to no session whose recovery could finish it off.
+  const others = () => supervisors(p, victim === "everything" ? /^(?!.*bwrap .* -c :$)./ : /launch-supervisor/);
   for (const pid of victim === "agent" ? agents() : others()) {
     try {
       process.kill(victim === "supervisor's group" ? -pid : pid, "SIGKILL");
