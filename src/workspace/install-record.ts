@@ -63,7 +63,7 @@ export function writtenSince(workspace: Workspace, dependencies: readonly string
 }
 
 /** Their scratch folders are emptied on the way. */
-function* filesAmong({ root }: Workspace, dependencies: readonly string[]): Generator<string> {
+export function* filesAmong({ root }: Workspace, dependencies: readonly string[]): Generator<string> {
   for (const top of dependencies.map((name) => path.join(root, name))) {
     const enter = (folder: string): boolean => {
       const name = path.basename(folder);

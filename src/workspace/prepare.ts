@@ -3,7 +3,7 @@ import { lstat } from "../system/files.ts";
 import { pruneTarget } from "./cargo-target.ts";
 import { type Layout, placeFiles } from "./files.ts";
 import { isInstalled } from "./find-projects.ts";
-import { fingerprint, type Install, readInstall, writeInstall, writtenSince } from "./install-record.ts";
+import { filesAmong, fingerprint, type Install, readInstall, writeInstall, writtenSince } from "./install-record.ts";
 import { unpackaged } from "./node-project.ts";
 import type { Workspace } from "./pool.ts";
 import { filesKey, hasScripts, mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
@@ -63,8 +63,7 @@ async function installAfresh(preparation: Preparation): Promise<Failure> {
 async function regenerate(preparation: Preparation, installed: Install): Promise<Failure> {
   const { site, workspace, layout, setup } = preparation;
   for (const target of installed.targets) pruneTarget(workspace.root, target);
-  const otherFiles = installed.filesKey !== filesKey(setup);
-  if (otherFiles && mayGenerate(site, workspace, setup, installed.dependencies)) {
+  if (mayGenerate(site, workspace, setup, installed.dependencies) && ranOnOtherFiles(installed, setup)) {
     const dependencies = installed.dependencies.filter((folder) => path.basename(folder) !== "node_modules");
     writeInstall(workspace, { ...installed, dependencies, fingerprint: undefined });
     await placeFiles(site, workspace, layout);
@@ -75,6 +74,7 @@ async function regenerate(preparation: Preparation, installed: Install): Promise
   // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
   if (workspace.pool === "agent" || !hasScripts(site, setup)) return runSetup(preparation, commands);
 
+  const otherFiles = ranOnOtherFiles(installed, setup);
   const earlier =
     installed.scripted ??
     (otherFiles ? await learnScripted(preparation, installed) : outsidePackages(preparation, installed));
@@ -89,6 +89,10 @@ async function regenerate(preparation: Preparation, installed: Install): Promise
   if (otherFiles && left.length > 0) return installAfresh(preparation);
   writeInstall(workspace, { ...now, scripted: [...written, ...left] });
   return undefined;
+}
+
+function ranOnOtherFiles(installed: Install, setup: Setup): boolean {
+  return installed.filesKey !== filesKey(setup);
 }
 
 /** Only a run on their own, on the files of the install, tells what the scripts wrote from what was installed. */
@@ -108,7 +112,7 @@ function outsidePackages({ workspace, setup }: Preparation, { dependencies }: In
     .filter((folder) => path.basename(folder) === "node_modules")
     .flatMap((folder) => unpackaged(path.join(workspace.root, folder), locks.includes("") ? "" : locks.join()))
     .map((file) => path.relative(workspace.root, file));
-  return writtenSince(workspace, strays, 0);
+  return Array.from(filesAmong(workspace, strays), (file) => path.relative(workspace.root, file));
 }
 
 function missingProgram({ site, setup }: Preparation): Failure {

@@ -130,10 +130,10 @@ test("thousands of files that setup makes and git does not ignore are there for 
 });
 
 /** A project whose `npm ci` ends in this postinstall script. */
-async function withPostinstall(project, script, options) {
+async function withPostinstall(project, script) {
   const manifest = JSON.stringify({ scripts: { postinstall: "sh build.sh" } });
   const files = { "package.json": manifest, "package-lock.json": "", "build.sh": script, "lib/old.sh": "" };
-  const p = await project({ ...options, files });
+  const p = await project({ files });
   p.write("../bin/npm", '#!/bin/sh\n[ "$1" = run ] || { rm -rf node_modules; mkdir node_modules; }; sh build.sh');
   return p;
 }

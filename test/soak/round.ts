@@ -87,7 +87,7 @@ export async function soak(round, project) {
 }
 
 async function strike(p, client, { victim, after, delay }) {
-  const sessions = path.join(p.home, ".local/state/csa-runner/sessions");
+  const sessions = path.join(p.state, "sessions");
   const record = () =>
     (fs.existsSync(sessions) ? fs.readdirSync(sessions) : [])
       .map((id) => p.read(path.join(sessions, id, "record.jsonl")))
