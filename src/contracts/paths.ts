@@ -4,6 +4,9 @@ import { once } from "../system/once.ts";
 /** Without `s`, a line break in a file's name would slip past `**`. */
 const OPTIONS = { dot: true, nonegate: true, windows: false, flags: "s" };
 
+export const SOURCE_FILE =
+  /\.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|cs|php|swift|[ch](pp)?|cc|(ba)?sh|sql|json|ya?ml|toml|html|s?css)$/i;
+
 /** Whether a path, relative to the repository root, is one that any of the paths and globs cover. */
 export function matcher(patterns: readonly string[]): (path: string) => boolean {
   const written = patterns.filter((pattern) => /[^/]/.test(pattern)).map((pattern) => pattern.normalize());

@@ -1,5 +1,6 @@
 import type { Config } from "../contracts/config.ts";
 import type { Evidence } from "../contracts/evidence.ts";
+import { SOURCE_FILE } from "../contracts/paths.ts";
 import { count, oneLine, some } from "../system/text.ts";
 
 export interface ReviewCase {
@@ -20,18 +21,18 @@ export interface ReviewCase {
   followUpIgnored: boolean;
   /** Files with uncommitted work of the caller that the change deletes. */
   deletesUncommitted: string[];
+  /** Files that the author left behind, and that the change names. */
+  leftovers?: string[];
 }
-
-/** Git takes these for binary if they hold a NUL or are marked so, and a change of any size would then pass for small. */
-const SOURCE_FILE =
-  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|[ch](pp)?|cc|(ba)?sh|sql|json|ya?ml|toml|html|css)$/i;
 
 /** Why a second agent has to judge the work. Empty if none has to. */
 export function reviewTriggers(given: ReviewCase): string[] {
   const { evidence, asked, settings, risksStated, criteria, mayLeaveNoChange, deletesUncommitted } = given;
+  const { leftovers = [] } = given;
   const { files, added, removed, binary } = evidence.work.change;
   const changed = files.length > 0;
   const large = files.length > settings.small.files || added + removed > settings.small.lines;
+  // Git takes a file for binary if it holds a NUL or is marked so, and a change of any size would then pass for small.
   const uncounted = binary.filter((file) => SOURCE_FILE.test(file));
   const unproven =
     given.commandPassed === undefined ? "no check that fails without it passes with it" : "no command checked it";
@@ -52,6 +53,7 @@ export function reviewTriggers(given: ReviewCase): string[] {
     [large, `the change is not small (${count(files.length, "file")}, ${count(added + removed, "line")})`],
     [uncounted.length > 0, `the lines of a source file cannot be counted (${named(uncounted)})`],
     [evidence.outwardLinks.length > 0, `a link leads out of the repository (${named(evidence.outwardLinks)})`],
+    [leftovers.length > 0, `it names a file that its author made, and that will not land (${named(leftovers)})`],
     [
       deletesUncommitted.length > 0,
       `it deletes work that the manager has not committed (${named(deletesUncommitted)})`,

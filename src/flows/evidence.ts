@@ -4,14 +4,16 @@ import { reviewTriggers } from "../decision/triggers.ts";
 import type { Baseline } from "../evidence/baseline.ts";
 import { namesArtifact } from "../evidence/check.ts";
 import { falseClaims } from "../evidence/claims.ts";
+import { namedLeftovers } from "../evidence/leftovers.ts";
 import { measure, type Subject } from "../evidence/measure.ts";
 import { runOriginalChecks } from "../evidence/original-checks.ts";
+import { deletedUncommitted } from "../evidence/uncommitted.ts";
 import { authorDir } from "../session/paths.ts";
 import { CARRY_ON, managerMessages } from "../session/prompts.ts";
 import type { Session } from "../session/session.ts";
 import type { Turn } from "../session/turn.ts";
 import { tryGit } from "../system/git.ts";
-import { changedPaths, keep } from "../workspace/objects.ts";
+import { keep } from "../workspace/objects.ts";
 import type { Workspace } from "../workspace/pool.ts";
 import type { Site } from "../workspace/site.ts";
 import { allCriteria, reviewAsked } from "./criteria.ts";
@@ -26,9 +28,11 @@ export async function gatherEvidence(
   { baseline, inspect }: { baseline: () => Promise<Baseline>; inspect?: Inspect },
 ): Promise<{ evidence: Evidence; triggers: string[] }> {
   const { site, record } = turn;
-  const { task, work, accepted, commits, depth } = record.session;
+  const { task, work, accepted, commits, depth, ignored = [], createdAt } = record.session;
   if (!work || !accepted) throw new Error("There is nothing to measure.");
   const subject = subjectOf(record.session, work);
+  // Before the checks, which leave files of their own.
+  const leftovers = await namedLeftovers(site, work, { root: workspace.root, ignored, since: Date.parse(createdAt) });
   const measured = await measure(site, { ...subject, baseline });
   const claims = await falseClaims(accepted.report, {
     change: work.change,
@@ -48,6 +52,7 @@ export async function gatherEvidence(
   if (followUpIgnored) record.append({ type: "noted", note: "The follow-up changed nothing." });
   const triggers = reviewTriggers({
     evidence,
+    leftovers,
     followUpIgnored,
     blockedBefore: standingFindings(record.session.reviews).length > 0,
     deletesUncommitted: await deletedUncommitted(site, evidence.work),
@@ -70,12 +75,6 @@ function ignoresFollowUp(session: Session, { tree, change }: Work): boolean {
     change.files.length > 0 &&
     managerMessages(session).followUps.at(-1)?.text !== CARRY_ON
   );
-}
-
-async function deletedUncommitted({ repository, start }: Site, work: Work): Promise<string[]> {
-  const uncommitted = new Set(await changedPaths(repository, start.head, start.origin));
-  if (!work.change.files.some((file) => uncommitted.has(file))) return [];
-  return (await changedPaths(repository, start.base, work.commit, "D")).filter((file) => uncommitted.has(file));
 }
 
 export function subjectOf({ id, task, depth, variables, accepted, ownFiles }: Session, work: Work): Subject {

@@ -3,10 +3,12 @@ import { ownFilesIn } from "../session/authorship.ts";
 import type { Turn } from "../session/turn.ts";
 import { lstat } from "../system/files.ts";
 import { head, printable } from "../system/text.ts";
-import { readHistory } from "../workspace/history.ts";
+import { type History, NO_HISTORY, readHistory, wroteObjects } from "../workspace/history.ts";
+import { commitIgnored, findIgnoredWork } from "../workspace/ignored-work.ts";
 import { commitTree, keep } from "../workspace/objects.ts";
 import { lease, reservedSlot, unreserve, type Workspace } from "../workspace/pool.ts";
-import { captureWorkspace } from "../workspace/snapshot.ts";
+import type { Site } from "../workspace/site.ts";
+import { type Captured, captureWorkspace } from "../workspace/snapshot.ts";
 
 const MAX_SUMMARY_BYTES = 2000;
 
@@ -14,20 +16,16 @@ const MAX_SUMMARY_BYTES = 2000;
 export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> {
   const { record, site } = turn;
   const { id, attempts, accepted, title, commitMessage } = record.session;
-  const reading = readHistory({ ...site, signal: AbortSignal.timeout(60_000) }, workspace).catch(() => undefined);
-  const captured = await captureWorkspace(site, workspace).finally(() => reading);
-  const history = await reading;
-  // Few agents add a git-ignored file, so the files are captured without waiting to hear of one.
-  const { tree, change, unsaved } = history?.forced.length
-    ? await captureWorkspace(site, workspace, history.forced)
-    : captured;
+  const { tree, change, unsaved, history, ignored } = await examine(site, workspace);
   const summary = head(printable(accepted?.report.result.summary ?? "").trim(), MAX_SUMMARY_BYTES);
-  const message = history?.message ?? commitMessage ?? (summary || title);
+  const message = history.message ?? commitMessage ?? (summary || title);
   const commit = await commitTree(site.repository, { tree, parent: site.start.base, message });
   await keep(site.repository, id, `attempt-${attempts}`, commit);
-  const setAside = history?.setAside ?? [];
+
+  const setAside = [...history.setAside];
+  if (ignored.length > 0) setAside.push(await commitIgnored(workspace, ignored, commit));
   for (const aside of setAside) await keep(site.repository, id, `aside/${aside.slice(0, 10)}`, aside);
-  if (setAside.length > 0)
+  if (history.setAside.length > 0)
     record.append({
       type: "noted",
       note: `The agent left work in a stash or on another branch. It is kept under refs/csa/${id}/aside/, and is no part of the change.`,
@@ -38,12 +36,27 @@ export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> 
     type: "saved",
     snapshot,
     setAside,
+    ignored,
     ownFiles,
-    commits: history?.commits ?? [],
-    message: history?.message,
+    commits: history.commits,
+    message: history.message,
   });
   if (unsaved.length === 0) unreserve(workspace.slot);
   return snapshot;
+}
+
+/** Few agents add a git-ignored file, so the files are captured without waiting to hear of one. */
+async function examine(site: Site, workspace: Workspace): Promise<Captured & { history: History; ignored: string[] }> {
+  const uncancelled = { ...site, signal: AbortSignal.timeout(60_000) };
+  // Neither may stand in the way of the snapshot.
+  const finding = findIgnoredWork(site, workspace).catch(() => []);
+  const read = (): Promise<History> => readHistory(uncancelled, workspace).catch(() => NO_HISTORY);
+  const reading = wroteObjects(workspace) ? read() : finding.then((found) => (found.length > 0 ? read() : NO_HISTORY));
+  const captured = await captureWorkspace(site, workspace).finally(() => Promise.all([reading, finding]));
+  const history = await reading;
+  const ignored = (await finding).filter((file) => !history.forced.includes(file));
+  const whole = history.forced.length > 0 ? await captureWorkspace(site, workspace, history.forced) : captured;
+  return { ...whole, history, ignored };
 }
 
 /** Saves what an attempt that was cut short left in its workspace. */

@@ -15,6 +15,7 @@ const CARRIED = [
   "commitMessage",
   "everChanged",
   "setAside",
+  "ignored",
   "delivered",
   "ownFiles",
   "adopted",

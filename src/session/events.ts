@@ -54,7 +54,16 @@ export type Event =
       model?: string;
       heard: boolean;
     }
-  | { type: "saved"; snapshot: Snapshot; commits: string[]; setAside: string[]; message?: string; ownFiles?: string[] }
+  /** `ignored` are git-ignored files that look like work. The last commit that is set aside holds them. */
+  | {
+      type: "saved";
+      snapshot: Snapshot;
+      commits: string[];
+      setAside: string[];
+      ignored?: string[];
+      message?: string;
+      ownFiles?: string[];
+    }
   | { type: "measured"; evidence: Evidence; triggers: string[] }
   | { type: "review_started"; tool: string }
   | { type: "reviewed"; review: Review }

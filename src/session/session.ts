@@ -46,8 +46,10 @@ export interface Session
   everChanged: boolean;
   /** The tree that was approved before the follow-up. */
   approvedBefore?: string;
-  /** Commits that the author stashed or left on another branch. */
+  /** Commits with what the author stashed, left on another branch, or wrote where git ignores it. */
   setAside: string[];
+  /** The git-ignored files that the last attempt wrote. */
+  ignored?: string[];
   children: string[];
   batch?: Batch;
   posted?: Posted;
@@ -192,6 +194,7 @@ function effect(session: Session, event: Recorded): Partial<Session> {
         commits,
         everChanged,
         setAside,
+        ignored: event.ignored,
         ownFiles: event.ownFiles,
         commitMessage: event.message ?? session.commitMessage,
         evidence: undefined,

@@ -1,6 +1,6 @@
 import { lastReview } from "../contracts/review.ts";
 import type { SessionJson } from "../contracts/session-json.ts";
-import { head, printable } from "../system/text.ts";
+import { head, oneLine, printable, some } from "../system/text.ts";
 import { viewPlanOrBatch } from "./kinds/batch-view.ts";
 import { viewOpinion } from "./kinds/opinion-view.ts";
 import { viewPullRequest } from "./kinds/pull-request.ts";
@@ -63,7 +63,7 @@ export function viewSession(session: Session): SessionJson {
     children: session.children,
     usage: session.usage,
     artifacts: session.artifacts,
-    notes: session.notes,
+    notes: [...noteOnIgnored(session), ...session.notes],
     result_path: resultFile(id),
     receipt_path: ruling && session.signed ? receiptFile(id) : null,
     next: nextCommand(session),
@@ -71,6 +71,13 @@ export function viewSession(session: Session): SessionJson {
     ...viewPullRequest(session),
     ...viewPlanOrBatch(session),
   };
+}
+
+function noteOnIgnored({ ignored = [], setAside }: Session): string[] {
+  if (ignored.length === 0) return [];
+  return [
+    `Left out of the change, as git ignores it: ${some(ignored.map(oneLine), 5)}. It is kept in commit ${setAside.at(-1)?.slice(0, 10)}.`,
+  ];
 }
 
 function standingReviews({ kind, reviews, evidence }: Session): Session["reviews"] {

@@ -12,15 +12,20 @@ export function copyInto(root: string, target: string, source: string, which: "a
   if (!stats || !isWithin(root, realPath(path.dirname(destination)))) return;
   if (stats.isDirectory()) {
     for (const name of list(source)) copyInto(root, path.join(target, name), path.join(source, name), which);
-  } else if (stats.isFile() && (which === "all" ? !isCopy(destination, source, stats) : !lstat(destination))) {
+  } else if (stats.isFile() && (which === "all" ? !isCopy(destination, source) : !lstat(destination))) {
+    // Only if it differs, since among the dependencies writing it again would count as an edit.
     if (!makeFolder(path.dirname(destination))) return;
     remove(destination);
     fs.copyFileSync(source, destination);
   }
 }
 
-/** Writing it again would count as an edit, if it lies among the dependencies. */
-function isCopy(file: string, source: string, { size, mode }: fs.Stats): boolean {
-  const stats = lstat(file);
-  return stats?.size === size && stats.mode === mode && fs.readFileSync(file).equals(fs.readFileSync(source));
+export function isCopy(file: string, source: string): boolean {
+  const [stats, { size, mode } = {}] = [lstat(file), lstat(realPath(source))];
+  return (
+    stats !== undefined &&
+    stats.size === size &&
+    stats.mode === mode &&
+    fs.readFileSync(file).equals(fs.readFileSync(source))
+  );
 }

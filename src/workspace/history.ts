@@ -29,10 +29,15 @@ const SCRIPT = `
 "$GIT" for-each-ref --format='%(objectname)' --no-merged HEAD refs/heads; printf '\\0'
 "$GIT" ls-files --cached --ignored --exclude-standard -z`;
 
+export const NO_HISTORY: History = { commits: [], forced: [], setAside: [] };
+
+/** If not, it has no history, though it may have staged a git-ignored file out of an earlier commit. */
+export function wroteObjects({ root }: Workspace): boolean {
+  return list(path.join(root, ".git/objects")).some((name) => name !== "info");
+}
+
 /** Asked inside the sandbox, since a workspace's git config can run programs. */
 export async function readHistory(site: Site, workspace: Workspace): Promise<History> {
-  const wroteObjects = list(path.join(workspace.root, ".git/objects")).some((name) => name !== "info");
-  if (!wroteObjects) return { commits: [], forced: [], setAside: [] };
   const known = path.join(workspace.slot, "known-commits");
   write(known, [site.start.base, ...(site.repository.refs.match(/^\w+/gm) ?? [])].map((id) => `^${id}\n`).join(""));
   const run = async (command: string): Promise<Buffer> => {

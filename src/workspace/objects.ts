@@ -42,6 +42,19 @@ export async function changedVersions(at: Checkout, from: string, to: string): P
   return new Map(fields.flatMap((path, index) => (index % 2 === 1 ? [[path, fields[index - 1] ?? ""]] : [])));
 }
 
+export interface Lines {
+  added: string[];
+  removed: string[];
+}
+
+/** The lines that differ in text files, or in one of them. */
+export async function changedLines(at: Checkout, from: string, to: string, pathspec: string): Promise<Lines> {
+  const marks = ["--output-indicator-new=>", "--output-indicator-old=<"];
+  const patch = await git(at, [...DIFF, "--find-renames", "--unified=0", ...marks, from, to, "--", pathspec]);
+  const marked = (mark: string): string[] => patch.split("\n").flatMap((row) => (row[0] === mark ? row.slice(1) : []));
+  return { added: marked(">"), removed: marked("<") };
+}
+
 export async function writePatch(at: Checkout, from: string, to: string, file: string): Promise<void> {
   await git(at, [...DIFF, "--patch", "--find-renames", `--output=${file}`, from, to]);
 }

@@ -149,3 +149,22 @@ test("clean keeps work that a follow-up has undone", async ({ project }) => {
   await p.run("Try another way", "--session", session);
   expect(JSON.parse((await p.csa("session", "clean", "--days", "0", "--json")).stdout).kept).toEqual([session]);
 });
+
+test("work that git ignores is named and kept, a tool's output is not, and a follow-up can add it", async ({
+  project,
+}) => {
+  const made = "lib/data/seed.sql lib/gen/new.js lib/gen/old.js lib/same.local.sh out/a.js lib/data/x.o";
+  const p = await project({
+    author: `mkdir lib/data lib/gen out; for file in ${made}; do echo 1 > $file; done; finish`,
+    files: { ".gitignore": "data/\ngen/\nout/\n*.local.sh\n", "lib/gen/old.js": "0\n", "lib/same.local.sh": "1\n" },
+  });
+  const { session, outcome, notes } = await p.run();
+  expect(outcome).toBe("approve");
+  expect(notes).toEqual([expect.stringContaining("git ignores it: lib/data/seed.sql. It is kept")]);
+  await p.sh("git gc -q --prune=now");
+  p.agent("author", `git checkout ${/commit (\w+)/.exec(notes[0])[1]} -- lib; say success`);
+  expect(await p.json("run", "Add the seed", "--session", session)).toMatchObject({
+    changes: { files: ["lib/data/seed.sql", "lib/double.sh"] },
+    notes: [],
+  });
+});

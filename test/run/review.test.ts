@@ -227,6 +227,19 @@ test("an instruction file is one under any name", async ({ project }) => {
 test.for([
   ["adds a link out of the repository", "ln -s ~/hosts lib/hosts; finish", TASK, /link leads out/],
   ["deletes an uncommitted file", "rm lib/draft; finish", TASK, /not committed.*lib\/draft/],
+  ["overwrites uncommitted lines", "echo x > lib/draft; finish", TASK, /not committed.*lib\/draft/],
+  [
+    "reads a file that its agent left in a temp folder",
+    `mend; mv lib/double.sh "$NOTES/impl"; echo ". $NOTES/impl" > lib/double.sh; say success`,
+    TASK,
+    /will not land.*notes\/impl/,
+  ],
+  [
+    "uses a file that git ignores",
+    `echo 'x=1' > lib/extra.local.sh; finish; echo '[ -z "$X" ] || . lib/extra.local.sh' >> lib/double.sh`,
+    TASK,
+    /will not land.*lib\/extra.local.sh/,
+  ],
   [
     "is empty, with only a vague check on the artifacts",
     "say success",
@@ -234,8 +247,8 @@ test.for([
     /no change/,
   ],
 ])("a change that %s is not approved unreviewed", async ([, author, packet, why], { project }) => {
-  const p = await project({ author });
-  p.write("lib/draft", "mine");
+  const p = await project({ author, files: { ".gitignore": "*.local.sh\n" } });
+  p.write("lib/draft", "all\nof it\nmine\n");
   expect(await p.run(packet, "--land")).toMatchObject({
     outcome: "escalate review_unavailable",
     why: expect.stringMatching(why),

@@ -1,0 +1,55 @@
+// Code can pass its checks thanks to a file that its agent left in a temp folder, or pass because no check needs
+// a file that git ignores. Neither file lands with it.
+
+import fs from "node:fs";
+import path from "node:path";
+import type { Work } from "../contracts/evidence.ts";
+import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
+import { canAccess, isWithin, list, lstat, untrustedText } from "../system/files.ts";
+import { tempFolders } from "../system/state.ts";
+import { changedLines } from "../workspace/objects.ts";
+import type { Site } from "../workspace/site.ts";
+
+export interface Leftovers {
+  /** The agent's workspace. */
+  root: string;
+  /** The git-ignored files that it wrote there. */
+  ignored: string[];
+  /** When its session began. */
+  since: number;
+}
+
+const MENTIONS_TEMP = /tmp|temp[_-]?(dir|path|folder)/i;
+
+/** The files that the agent left behind, and that the change's new lines name. */
+export async function namedLeftovers(site: Site, work: Work, { root, ignored, since }: Leftovers): Promise<string[]> {
+  const mentionsTemp = (file: string): boolean =>
+    MENTIONS_TEMP.test(untrustedText(path.join(root, file), MAX_SCRIPT_BYTES) ?? "");
+  // This spares most changes a process.
+  if (ignored.length === 0 && !work.change.files.some(mentionsTemp)) return [];
+  const { added } = await changedLines(site.repository, site.start.base, work.commit, ":(exclude)*ignore");
+  const text = added.join("\n");
+  const words = new Set(text.match(/[\w-]+/g));
+  // An import leaves the extension out.
+  const isImported = (file: string): boolean => words.has(/[\w-]+/.exec(path.basename(file))?.[0] ?? "");
+  const inTemp = MENTIONS_TEMP.test(text) ? namedInTemp(text).filter((file) => isNewer(file, since)) : [];
+  return [...ignored.filter(isImported), ...inTemp];
+}
+
+/** By a whole path, or by a name that the code joins to a temp folder. */
+function namedInTemp(text: string): string[] {
+  const [paths, names] = [new Set(text.match(/\/[\w./-]+/g)), new Set(text.match(/[\w.-]+/g))];
+  const found = [...new Set(tempFolders())].flatMap((folder) => [
+    ...[...paths].filter((file) => isWithin(folder, path.dirname(file))),
+    ...list(folder)
+      .filter((name) => names.has(name))
+      .map((name) => path.join(folder, name)),
+  ]);
+  return [...new Set(found)];
+}
+
+/** A folder changes whenever any program uses it, so there its making counts. */
+function isNewer(file: string, time: number): boolean {
+  const stats = canAccess(file, fs.constants.F_OK) ? lstat(file) : undefined;
+  return stats !== undefined && (stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs) >= time;
+}
