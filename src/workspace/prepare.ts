@@ -6,7 +6,7 @@ import { isInstalled } from "./find-projects.ts";
 import { filesAmong, fingerprint, type Install, readInstall, writeInstall, writtenSince } from "./install-record.ts";
 import { unpackaged } from "./node-project.ts";
 import type { Workspace } from "./pool.ts";
-import { filesKey, hasScripts, mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
+import { filesKey, mayGenerate, planSetup, regeneration, type Setup } from "./setup-plan.ts";
 import { runShell } from "./shell.ts";
 import type { Site } from "./site.ts";
 import { outdateBuiltWheels, sourcesKey } from "./source-copies.ts";
@@ -71,9 +71,14 @@ async function regenerate(preparation: Preparation, installed: Install): Promise
   }
 
   const commands = regeneration(site, setup, installed.generated);
-  // An agent is not kept waiting for what follows, since no verdict rests on its workspace.
-  if (workspace.pool === "agent" || !hasScripts(site, setup)) return runSetup(preparation, commands);
+  // An agent is not kept waiting for more, since no verdict rests on its workspace.
+  const watched = workspace.pool === "check" && setup.scripts.length > 0;
+  return watched ? runWatched(preparation, installed, commands) : runSetup(preparation, commands);
+}
 
+/** Runs the install scripts, and starts afresh if they no longer write a file that they once put among the dependencies. */
+async function runWatched(preparation: Preparation, installed: Install, commands: string[]): Promise<Failure> {
+  const { workspace, setup } = preparation;
   const otherFiles = ranOnOtherFiles(installed, setup);
   const earlier =
     installed.scripted ??

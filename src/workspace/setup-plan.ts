@@ -16,6 +16,8 @@ export interface Setup {
   /** The workspace's tracked files. Not listed where there is nothing to install. */
   files: Map<string, string>;
   install: string[];
+  /** The projects' own install scripts, with their folders relative to the root. None for a configured setup. */
+  scripts: (Script & { project: Project })[];
   /** Changes when the install has to be done again. Empty if there is none. */
   key: string;
 }
@@ -34,15 +36,14 @@ export async function planSetup({ repository, config }: Site, workspace: Workspa
   const projects = mayTrack(workspace, manifests) ? findProjects(workspace.root, repository.folder) : [];
   const configured = config.run.setup;
   const install = configured ?? projects.map(installCommand);
-  if (install.length === 0) return { projects, files: new Map(), install, key: "" };
+  if (install.length === 0) return { projects, files: new Map(), install, scripts: [], key: "" };
 
   const files = await trackedFiles(workspace);
+  const scripts = configured ? [] : projects.flatMap((project) => scriptsOf(project, files));
   // These can alter the dependencies, and what a rejected change's version did must not stay.
   const started = configured
     ? namedBy(configured, workspace.root, files)
-    : projects
-        .flatMap((project) => scriptsOf(project, files))
-        .flatMap(({ folder, starts }) => starts.map((file) => path.join(folder, file)));
+    : scripts.flatMap(({ folder, starts }) => starts.map((file) => path.join(folder, file)));
   const named = new Set(started.map((file) => path.normalize(file)));
   const steers = (file: string): boolean =>
     named.has(file) ||
@@ -52,7 +53,7 @@ export async function planSetup({ repository, config }: Site, workspace: Workspa
   const inputs = [...files].filter(([file, entry]) => steers(file) || entry.startsWith("160000"));
   // Some dependencies stay in the caches, and native addons are built for one release of Node.
   const machine = [packageCaches(workspace.pool, repository.root).folders, process.versions.modules];
-  return { projects, files, install, key: digest([install, inputs, machine]) };
+  return { projects, files, install, scripts, key: digest([install, inputs, machine]) };
 }
 
 export function filesKey({ files }: Setup): string {
@@ -60,19 +61,16 @@ export function filesKey({ files }: Setup): string {
 }
 
 /** The commands that make again what the install made from the source. `generated` is what it left beside the dependencies. */
-export function regeneration({ config }: Site, { projects, files }: Setup, generated: readonly string[]): string[] {
+export function regeneration({ config }: Site, { projects, scripts }: Setup, generated: readonly string[]): string[] {
   if (config.run.setup) return generated.length > 0 ? config.run.setup : [];
   return projects.flatMap((project) => {
     if (project.ecosystem.rebuildsByInstalling)
       return generated.some((file) => isBelow(project.folder.path, file)) ? [installCommand(project)] : [];
     // Whatever they left, since they may also write among the dependencies.
-    return scriptsOf(project, files).map(({ folder, command }) => inFolder(folder, command));
+    return scripts
+      .filter((script) => script.project === project)
+      .map(({ folder, command }) => inFolder(folder, command));
   });
-}
-
-/** Whether the inferred setup runs install scripts of the project's own. */
-export function hasScripts({ config }: Site, { projects, files }: Setup): boolean {
-  return !config.run.setup && projects.some((project) => scriptsOf(project, files).length > 0);
 }
 
 /** Whether a configured setup may write among the dependencies what it makes from any of the files. */
@@ -104,11 +102,11 @@ export function foldersWith(files: Setup["files"], name: string, below = "."): s
     .map((file) => path.dirname(file));
 }
 
-/** With their folders relative to the root. */
-function scriptsOf({ folder, ecosystem, installer }: Project, files: Setup["files"]): Script[] {
+function scriptsOf(project: Project, files: Setup["files"]): Setup["scripts"] {
+  const { folder, ecosystem, installer } = project;
   const inner = foldersWith(files, ecosystem.manifest, folder.path).map((found) => path.relative(folder.path, found));
   const scripts = ecosystem.scripts?.(folder, installer, inner.filter(Boolean)) ?? [];
-  return scripts.map((script) => ({ ...script, folder: path.join(folder.path, script.folder) }));
+  return scripts.map((script) => ({ ...script, project, folder: path.join(folder.path, script.folder) }));
 }
 
 export function inFolder(folder: string, command: string): string {
