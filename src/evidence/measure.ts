@@ -31,6 +31,13 @@ export interface Subject {
 
 type Measured = Pick<Evidence, "work" | "hooks" | "checks">;
 
+const SETUP = { kind: "command", source: "runner", text: "setup" } as const;
+
+/** Whether it stands for a workspace that could not be set up, so that the checks did not run. */
+export function isFailedSetup({ source, text }: CheckResult): boolean {
+  return source === SETUP.source && text === SETUP.text;
+}
+
 /** All the evidence but the claims, which are left for the caller to add. */
 export async function measure(site: Site, subject: Subject): Promise<Evidence> {
   const { task, work } = subject;
@@ -70,7 +77,7 @@ async function runHooksAndChecks(site: Site, subject: Subject, checks: Check[]):
     const setupFailed = (measured: Measured, failure: string): Measured => {
       return {
         ...measured,
-        checks: [result({ kind: "command", source: "runner", text: "setup" }, `failed. ${failure}`), ...onReport],
+        checks: [result(SETUP, `failed. ${failure}`), ...onReport],
       };
     };
     let measured = unhooked;
