@@ -1,7 +1,7 @@
 // Puts approved work onto other files, and checks it there: for a batch's stack, and for a checkout that has moved on.
 import type { Evidence, Layer, Tip } from "../../contracts/evidence.ts";
 import { failures, isObstacle } from "../../decision/failures.ts";
-import { tryWork } from "../../evidence/measure.ts";
+import { isFailedSetup, tryWork } from "../../evidence/measure.ts";
 import type { Refusal, Stacker } from "../../graph/merge-queue.ts";
 import { readSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
@@ -82,16 +82,15 @@ async function recheck(
   };
 
   // What the manager has overruled stays overruled.
-  const checks = evidence.checks.filter(
-    ({ text }) => text === "setup" || !known.checks.some((check) => check.text === text && !check.passed),
-  );
+  const overruled = new Set(known.checks.filter(({ passed }) => !passed).map(({ text }) => text));
+  const checks = evidence.checks.filter((check) => isFailedSetup(check) || !overruled.has(check.text));
   const outOfScope = evidence.outOfScope.filter((file) => !known.outOfScope.includes(file));
   const reasons = failures({ ...evidence, checks, outOfScope, falseClaims: [] });
   // The message has been through the hooks before, and the commits above this one are being checked on its id.
   const kept = evidence.work.tree === work.tree ? work : evidence.work;
   if (reasons.length === 0) return { ...evidence, work: kept };
   // A setup that fails may only have met a registry that is down.
-  const mayPass = reasons.some(isObstacle) || checks.some(({ text }) => text === "setup");
+  const mayPass = reasons.some(isObstacle) || checks.some(isFailedSetup);
   return {
     reasons: reasons.map(({ code, message }) => ({ code, message: `Merged with newer files: ${message}` })),
     unmergeable: mayPass ? undefined : true,
