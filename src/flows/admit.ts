@@ -41,7 +41,7 @@ export interface Admission {
   /** What else has to be equal for a running session to be joined, such as the files. */
   sameness: unknown[];
   begin(id: string, earlier: Session | undefined): Promise<Beginning>;
-  body: (turn: Turn) => Promise<Decided>;
+  body: (turn: Turn, earlier: Session | undefined) => Promise<Decided>;
 }
 
 /** The caller's files as they are. While git reads them, the sandbox is tried and what it has to hide is found. */
@@ -97,7 +97,8 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
   const locks = [same];
   try {
     locks.push(await (known ? claim(id) : lock([SESSION_LOCK + id])));
-    const { start: own, carried } = await admission.begin(id, known ? readSession(id) : undefined);
+    const earlier = known ? readSession(id) : undefined;
+    const { start: own, carried } = await admission.begin(id, earlier);
     // What works for another machine's task is trusted no further than that task.
     const start = host?.turn.site.start.foreign ? { ...own, foreign: true } : own;
     const { root, folder } = repository;
@@ -109,7 +110,7 @@ export async function admit(order: Order, admission: Admission): Promise<Admitte
     if (key !== undefined) keepAs(key, id);
     for (const note of notes) record.append({ type: "noted", note });
 
-    const body = (turn: Turn): Promise<Decided> => admission.body(turn).finally(same);
+    const body = (turn: Turn): Promise<Decided> => admission.body(turn, earlier).finally(same);
     const setting = {
       repository,
       sandbox,
