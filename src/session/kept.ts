@@ -17,6 +17,11 @@ export function keptSession(key: unknown): Session | undefined {
   return id ? findSession(id) : undefined;
 }
 
+/** The digest of the key that the session is kept under. */
+export function keptUnder(id: string): string | undefined {
+  return list(statePath("kept")).find((name) => readText(statePath("kept", name)) === id);
+}
+
 export function forgetRemovedSessions(): void {
   for (const file of list(statePath("kept")).map((name) => statePath("kept", name))) {
     if (!fs.existsSync(recordFile(readText(file) ?? ""))) remove(file);
