@@ -8,14 +8,15 @@ import { isOpinion } from "../session/kinds/opinion.ts";
 import { dropIndex } from "../session/listing.ts";
 import { keepMarks, marksOf } from "../session/marks.ts";
 import { SESSION_LOCK, sessionPath } from "../session/paths.ts";
-import { readEvents, readSession, readSessions } from "../session/record.ts";
-import { isDiscarded, type Session } from "../session/session.ts";
+import { findSession, readEvents, readSession, readSessions } from "../session/record.ts";
+import { awaitsLanding, isDiscarded, type Session } from "../session/session.ts";
 import { list, remove } from "../system/files.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
 import { tryLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
 import { forget } from "../workspace/objects.ts";
 import { removeIdleWorkspaces, reservedSlot } from "../workspace/pool.ts";
+import { leaveTraces } from "./batch/traces.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -47,9 +48,11 @@ export async function clean(days: number): Promise<Cleaned> {
   return { ...cleaned, workspaces };
 }
 
-/** In this order, which frees room on a full disk first, and never counts a session twice. */
-function removeSession({ id, root, createdAt }: Session): void {
+/** The marks come last, which frees room on a full disk first, and never counts a session twice. */
+function removeSession(session: Session): void {
+  const { id, root, createdAt } = session;
   const marks = marksOf(readEvents(id));
+  leaveTraces(session);
   remove(sessionPath(id));
   keepMarks({ root, createdAt, marks });
 }
@@ -58,11 +61,17 @@ function holdsWork(session: Session): boolean {
   const { landed, artifacts, everChanged, setAside } = session;
   if (reservedSlot(session)) return true;
   // An unfinished batch is what remembers which of its tasks need not be paid for again.
-  if (session.batch?.tasks.some(({ decision }) => decision !== "approve")) return true;
+  if (session.batch?.tasks.some((task) => task.decision !== "approve" || isOpenAgain(task.session))) return true;
   // A worker's session has gone back to its caller.
   if (session.task.start.foreign && session.posted) return false;
   if (isOpinion(session) || session.kind === "check") return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
+}
+
+/** Whether a task that its batch saw approved has work that is still to be settled or landed, as after a follow-up. */
+function isOpenAgain(id: string | null): boolean {
+  const task = id ? findSession(id) : undefined;
+  return task !== undefined && !isDiscarded(task) && (!task.approval || awaitsLanding(task));
 }
 
 /** False if git objects: when in doubt, everything stays. */

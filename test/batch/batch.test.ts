@@ -109,6 +109,56 @@ test("a question stops only its dependents; answered, a rerun pays for what is l
   expect(p.started()).toBe(5);
 });
 
+test("a task that has landed does not run again once its session is cleaned away, unless the branch loses it", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT, reviewer: "pass" });
+  const clean = async () => JSON.parse((await p.csa("session", "clean", "--days", "0", "--json")).stdout).removed;
+  const tasks = [task("a", "echo a >> lib/a"), task("b", "cat lib/a >> lib/b", { depends_on: "a" })];
+  const file = writeBatch(p, tasks);
+  await p.json("batch", file, "--land");
+  expect(await clean()).toHaveLength(3);
+
+  writeBatch(p, [...tasks, task("c", "cat lib/b >> lib/c", { depends_on: "b", done_when: [] })]);
+  expect(decisions(await p.json("batch", file, "--land"))).toEqual({ a: "approve", b: "approve", c: "approve" });
+  expect([await history(p), p.started()]).toEqual([["a", "b", "c"], 3]);
+  expect(await clean()).toHaveLength(2);
+
+  await p.sh(`git reset -q --soft ${p.start} && git rm -qf lib/b && git commit -qm squashed`);
+  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect([await history(p), p.started()]).toEqual([["squashed", "b"], 4]);
+  await clean();
+
+  // With the commits gone, only the checks can tell, and c has none.
+  await p.sh(`git reset -q --soft ${p.start} && git rm -qf lib/b && git commit -qm again`);
+  await p.sh("git reflog expire --expire=now --all && git gc -q --prune=now");
+  const unsure = await p.json("batch", file, "--land");
+  expect(decisions(unsure)).toEqual({ a: "approve", b: "approve", c: "escalate" });
+  expect(unsure.why).toMatch(/^c: It landed in an earlier run/);
+  expect([await history(p), p.started()]).toEqual([["again", "b"], 5]);
+
+  writeBatch(p, [task("a", "echo a >> lib/a")]);
+  await p.json("batch", file, "--land", "--fresh");
+  expect(p.read("lib/a")).toBe("a\na\n");
+});
+
+test("a task that has landed does not run again after its batch is discarded, or while it is followed up", async ({
+  project,
+}) => {
+  const p = await project({ author: OBEDIENT, reviewer: "pass" });
+  const file = writeBatch(p, [task("a", "echo a >> lib/a"), task("b", "ask Which?")]);
+  const { session: id, tasks } = await p.json("batch", file, "--land");
+  await p.json("batch", file);
+  await p.csa("decide", id, "reject", "--reason", "Enough");
+  writeBatch(p, [task("a", "echo a >> lib/a"), task("c")]);
+  await p.json("batch", file, "--land");
+  expect(await history(p)).toEqual(["a", "c"]);
+
+  await p.csa("run", "--session", tasks[0].session, "Once more");
+  const cleaned = await p.csa("session", "clean", "--days", "0", "--json");
+  expect(JSON.parse(cleaned.stdout)).toMatchObject({ removed: [], kept: [id] });
+});
+
 test.for(["killed", "crashed"])(
   "a batch that was %s keeps its work, and goes on from there",
   async (how, { project }) => {

@@ -26,12 +26,13 @@ test("a diamond runs on three workers with the caller's hooks, lands, verifies, 
   await fleet.start();
   p.write("private.txt", "UNCOMMITTED");
   p.env.DEPLOY_TOKEN = "a-secret-of-the-caller";
-  const file = writeBatch(p, [
+  const tasks = [
     task("a", "echo FILE-CONTENT > lib/a; echo notes > $CSA_SESSION_DIR/artifacts/a.md # a-secret-of-the-caller"),
     task("b", `${meet("b", "c")}; cat lib/a > lib/b`, { depends_on: "a" }),
     task("c", `${meet("b", "c")}; cat lib/a > lib/c`, { depends_on: "a" }),
     task("d", "test ! -e private.txt && cat lib/b lib/c > lib/d", { depends_on: ["b", "c"] }),
-  ]);
+  ];
+  const file = writeBatch(p, tasks);
 
   const batch = await p.json("batch", file, "--cluster", "--land");
   expect(batch, batch.why).toMatchObject({
@@ -64,6 +65,11 @@ test("a diamond runs on three workers with the caller's hooks, lands, verifies, 
   expect(fleet.ran()).toHaveLength(4);
   await p.csa("session", "clean", "--days", "0");
   expect(await p.sh(`git ls-remote origin; git for-each-ref refs/csa`)).toBe("");
+
+  writeBatch(p, [...tasks, task("e", "cat lib/d > lib/e", { depends_on: "d" })]);
+  expect((await p.json("batch", file, "--cluster", "--land")).outcome).toBe("approve");
+  expect(fleet.ran()).toHaveLength(5);
+  expect((await history(p)).join("")).toMatch(/^a(bc|cb)de$/);
 });
 
 test("a conflict goes back to an agent with the work so far; a question is answered at the caller, and the rerun goes on", async ({

@@ -4,7 +4,7 @@ import { readBatch } from "../../contracts/batch/read.ts";
 import { MAX_SECONDS } from "../../contracts/limits.ts";
 import type { Admitted, Preview } from "../../contracts/request.ts";
 import type { Batch } from "../../session/kinds/batch.ts";
-import { isDiscarded } from "../../session/session.ts";
+import type { Session } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";
 import { shellWord } from "../../system/text.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
@@ -12,9 +12,10 @@ import { type OrderOf, packetOf } from "../order.ts";
 import { requireBatchStarter } from "../org/appoint.ts";
 import { bindBatch } from "../org/bind.ts";
 import { begin } from "../start.ts";
-import { openingState } from "./earlier.ts";
+import { lastRun, openingState, worthKeeping } from "./earlier.ts";
 import { previewBatch } from "./preview.ts";
 import { type Planned, readTasks } from "./tasks.ts";
+import { keepTraces, recall } from "./traces.ts";
 import { here } from "./venue.ts";
 
 export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Admitted | Preview> {
@@ -30,30 +31,26 @@ export async function batch(order: OrderOf<"batch">, plan?: Planned): Promise<Ad
     : here(order, tasks, plan);
 
   const view = await look(order);
-  const again = commandOf(order, plan);
-  let earlier: Batch | undefined;
-  let underWay = false;
+  const key = ["batch", repository.root, asker?.id, request.file ?? tasks.map(({ name }) => name)];
+  const earlierIn = (before: Session | undefined): Batch | undefined => (request.fresh ? undefined : lastRun(before));
   return admit(order, {
     kind: "batch",
-    key: ["batch", repository.root, asker?.id, request.file ?? tasks.map(({ name }) => name)],
+    key,
     title: plan ? `The tasks of plan ${plan.session}` : `Batch ${request.file?.split("/").at(-1) ?? tasks[0]?.name}`,
     text: request.text,
     terms,
-    sameness: [tasks.map(({ key }) => key), terms.scope, terms.doneWhen, request.review, request.cluster],
+    sameness: [tasks.map((task) => task.key), terms.scope, terms.doneWhen, request.review, request.cluster],
     async begin(id, before) {
-      earlier = request.fresh || (before && isDiscarded(before)) ? undefined : before?.batch;
-      underWay = venue.has(earlier);
-      if (before && underWay) return { start: before.task.start };
+      if (before && venue.has(earlierIn(before))) return { start: before.task.start };
       return begin(repository, { id, seen: await venue.start(view), origin: asker?.task.start.origin });
     },
-    body(turn) {
-      const { record } = turn;
-      if (!underWay)
-        record.append({
-          type: "tasks_listed",
-          again,
-          ...venue.prepare(openingState(tasks, record.session.task, earlier)),
-        });
+    async body(turn, before) {
+      const earlier = earlierIn(before);
+      if (venue.has(earlier)) return venue.run(turn);
+      const traces = keepTraces(key, request.fresh ? [] : tasks);
+      const cleaned = tasks.filter((task) => traces[task.key] && !worthKeeping(earlier?.sessions[task.key]));
+      const opening = openingState(tasks, turn.record.session.task, earlier, await recall(turn, cleaned, traces));
+      turn.record.append({ type: "tasks_listed", again: commandOf(order, plan), ...venue.prepare(opening) });
       return venue.run(turn);
     },
   });

@@ -21,9 +21,11 @@ export function localCrew(host: Host, tasks: ReadTask[], plan?: Planned): Crew<L
   const byName = new Map(tasks.map((task) => [task.name, task]));
   const batch = (): Batch => record.session.batch as Batch;
   const sessionOf = (name: string): string | undefined => batch().sessions[byName.get(name)?.key ?? ""];
+  const done = new Set(batch().tasks.flatMap((task) => (task.done ? task.name : [])));
   const paused = (): boolean => site.signal.aborted || budget.left <= 0;
 
   async function work(name: string, { tip, attempts, sentBack }: Job): Promise<Worked<Layer>> {
+    if (done.has(name)) return { decision: "approve", attempts: 0 };
     const task = byName.get(name) as ReadTask;
     let earlier = worthKeeping(sessionOf(name));
     if (earlier && !sentBack) record.append({ type: "task_started", name, session: earlier.id });

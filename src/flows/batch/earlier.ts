@@ -2,17 +2,32 @@
 import type { Task } from "../../contracts/task.ts";
 import { failures } from "../../decision/failures.ts";
 import { outOfScope } from "../../evidence/scope.ts";
-import type { Batch } from "../../session/kinds/batch.ts";
+import type { Batch, TaskState } from "../../session/kinds/batch.ts";
 import { findSession, readSession } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { digest } from "../../system/digest.ts";
 import { stillApproved } from "../land/series.ts";
 import type { ReadTask } from "./tasks.ts";
 
+/** How the tasks whose sessions have been cleaned away begin, by their keys. */
+export type Recalled = Map<string, Partial<TaskState>>;
+
+/** What counts of the batch's last run. Discarding it does not take back the tasks that have landed. */
+export function lastRun(before: Session | undefined): Batch | undefined {
+  if (!before?.batch || !isDiscarded(before)) return before?.batch;
+  const landed = Object.entries(before.batch.sessions).filter(([, id]) => findSession(id)?.landed);
+  return { again: before.batch.again, tasks: [], stack: [], sessions: Object.fromEntries(landed) };
+}
+
 /** The batch as a run begins. The bottom of the last stack stays, as far as nothing about it has changed. */
-export function openingState(tasks: ReadTask[], whole: Task, earlier: Batch | undefined): Omit<Batch, "again"> {
+export function openingState(
+  tasks: ReadTask[],
+  whole: Task,
+  earlier: Batch | undefined,
+  recalled: Recalled,
+): Omit<Batch, "again"> {
   const sessions = Object.fromEntries(
-    tasks.flatMap(({ key }) => (earlier?.sessions[key] ? [[key, earlier.sessions[key]]] : [])),
+    tasks.flatMap(({ key }) => (earlier?.sessions[key] && !recalled.has(key) ? [[key, earlier.sessions[key]]] : [])),
   );
   const bySession = new Map(tasks.map((task) => [sessions[task.key], task]));
   const kept = new Set<string>();
@@ -26,7 +41,9 @@ export function openingState(tasks: ReadTask[], whole: Task, earlier: Batch | un
   }
   const behind = overlaps(earlier?.stack ?? [], (id) => bySession.get(id)?.name);
   const states = tasks.map(({ name, dependsOn, key }) => {
-    const ended = kept.has(name) ? ({ session: sessions[key] ?? null, decision: "approve" } as const) : undefined;
+    const ended = kept.has(name)
+      ? ({ session: sessions[key] ?? null, decision: "approve" } as const)
+      : recalled.get(key);
     return { name, dependsOn, behind: behind.get(name), key, session: null, decision: null, ...ended };
   });
   return { tasks: states, stack, sessions };

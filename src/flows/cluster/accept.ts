@@ -35,7 +35,11 @@ export async function accept(turn: Turn, post: Post, ended: News["ended"]): Prom
   await post.remote.fetch(fresh.flatMap(({ account, stacked, refusal }) => [account, stacked, refusal]));
   let whole = true;
   for (const standing of fresh) {
-    const { name = "", key = "" } = batch().tasks[standing.task] ?? {};
+    const { name = "", key = "", done } = batch().tasks[standing.task] ?? {};
+    if (done) {
+      turn.record.append({ type: "task_ended", name, decision: "approve" });
+      continue;
+    }
     const id = batch().sessions[key] ?? "";
     const ending = await endingOf(turn, post, id, standing).catch((error): Ending => {
       if (!(error instanceof Untrusted)) throw error;

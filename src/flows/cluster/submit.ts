@@ -41,9 +41,10 @@ export async function submit(
   const standings: Run["tasks"] = [];
   for (const [index, task] of tasks.entries()) {
     const after = task.dependsOn.map((name) => places.get(name) ?? 0);
-    const decision = batch.tasks[index]?.decision ?? undefined;
-    const behind = batch.tasks[index]?.behind?.map((name) => places.get(name) ?? 0);
-    standings.push({ after, behind, decision, ...(await standingOf(post, task, record.session, tip.commit)) });
+    const state = batch.tasks[index];
+    const behind = state?.behind?.map((name) => places.get(name) ?? 0);
+    const standing = state?.done ? { change: false } : await standingOf(post, task, record.session, tip.commit);
+    standings.push({ after, behind, decision: state?.decision ?? undefined, ...standing });
   }
   const code = [site.start.head, tip.commit, ...standings.flatMap(({ account }) => account ?? [])];
   const spec = await pack(remote, { label: `spec/${site.session}`, content, code, key });

@@ -3,13 +3,15 @@ import type { Decision, Reason } from "../../contracts/decision.ts";
 import type { Layer, Tip } from "../../contracts/evidence.ts";
 import type { Start } from "../../contracts/task.ts";
 
-interface TaskState {
+export interface TaskState {
   name: string;
   dependsOn: string[];
   /** The tasks below it on the last stack that changed the same files. Stacked ahead of them, it would conflict. */
   behind?: string[];
   /** A digest of what it asks for. A task is the same in a later run only if this is. */
   key: string;
+  /** Set if `csa session clean` has removed its session, and the files have its work. It needs no other. */
+  done?: boolean;
   /** Null until it starts. */
   session: string | null;
   /** Null until it ends. `approve` means that its work is on the stack, or in the caller's files already. */
