@@ -37,6 +37,8 @@ export type Carried = Pick<Session, (typeof CARRIED)[number]>;
 export interface Posted {
   parcel: string;
   serial: number;
+  /** Set if it left artifacts behind, which only the sender has. */
+  partial?: boolean;
 }
 
 export type CarryEvent =
