@@ -62,8 +62,8 @@ function holdsWork(session: Session): boolean {
   if (reservedSlot(session)) return true;
   // An unfinished batch is what remembers which of its tasks need not be paid for again.
   if (session.batch?.tasks.some((task) => task.decision !== "approve" || isOpenAgain(task.session))) return true;
-  // A worker's session has gone back to its caller.
-  if (session.task.start.foreign && session.posted) return false;
+  // A worker's session has gone back to its caller, unless an artifact was too large for that.
+  if (session.task.start.foreign && session.posted) return session.posted.partial === true;
   if (isOpinion(session) || session.kind === "check") return false;
   return !landed && (everChanged || artifacts.length > 0 || setAside.length > 0);
 }

@@ -40,16 +40,14 @@ test("a plan's tasks have their role, reviewer, children and husky's hooks on a 
   expect((await p.csa("report", batch.session)).exitCode).toBe(0);
   expect((await p.csa("verify", "--range", `${p.start}..HEAD`, "--exact")).exitCode).toBe(0);
 
-  const cleaned = await p.csaWith(
-    { env: fleet.workers.one.env, cwd: p.top },
-    "session",
-    "clean",
-    "--days",
-    "0",
-    "--json",
-  );
-  expect(JSON.parse(cleaned.stdout).kept).toEqual([]);
-  expect((await p.json("batch", writeBatch(p, [task("c")], "../more.toml"), "--cluster")).outcome).toBe("approve");
+  const onWorker = { env: fleet.workers.one.env, cwd: p.top };
+  const keptByClean = async () =>
+    JSON.parse((await p.csaWith(onWorker, "session", "clean", "--days", "0", "--json")).stdout).kept;
+  expect(await keptByClean()).toEqual([]);
+  const large = task("c", "echo c > lib/c; head -c 22000000 /dev/zero > $CSA_SESSION_DIR/artifacts/large");
+  const more = await p.json("batch", writeBatch(p, [large], "../more.toml"), "--cluster");
+  expect(more.outcome).toBe("approve");
+  expect(await keptByClean()).toEqual([expect.stringContaining(more.tasks[0].session)]);
 });
 
 test("workers spend from one budget while they run, and the work that used it up still lands", async ({ project }) => {

@@ -84,6 +84,7 @@ export async function packAccount(post: Post, session: Session, where?: string):
   return {
     parcel: await pack(post.remote, { label: `account/${callersId(id)}`, content, code, key: post.key }),
     serial,
+    partial: tooLarge.length > 0,
   };
 }
 
