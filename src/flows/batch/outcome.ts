@@ -4,7 +4,7 @@ import type { Reason } from "../../contracts/decision.ts";
 import { Recorder } from "../../session/record.ts";
 import { hasChange, type Session } from "../../session/session.ts";
 import { close, withClaim } from "../../session/turn.ts";
-import { type Checkout } from "../../system/git.ts";
+import type { Checkout } from "../../system/git.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { isAncestor } from "../../workspace/objects.ts";
 

@@ -47,8 +47,9 @@ export function readTasks(order: OrderOf<"batch">, tasks: BatchTask[]): ReadTask
   });
 }
 
-export function termsOfTask(task: ReadTask): Terms {
-  return inTask(task, () => bindRole(task.order, "run", termsOf(task.order, task.packet)));
+/** Throws unless this machine has each task's tools and its role's files. */
+export function requireRunnable(tasks: ReadTask[]): void {
+  for (const task of tasks) inTask(task, () => bindRole(task.order, "run", termsOf(task.order, task.packet)));
 }
 
 function requestOf(batch: RequestOf<"batch">, task: Omit<BatchTask, "dependsOn">): RequestOf<"run"> {

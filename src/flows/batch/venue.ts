@@ -9,7 +9,7 @@ import type { OrderOf } from "../order.ts";
 import { type Seen, seenIn } from "../start.ts";
 import { conclude } from "./conclude.ts";
 import { localCrew } from "./crew.ts";
-import { type Planned, type ReadTask, termsOfTask } from "./tasks.ts";
+import { type Planned, type ReadTask, requireRunnable } from "./tasks.ts";
 
 /** Where a batch's tasks run: in its own supervisor, or on a cluster. */
 export interface Venue {
@@ -21,7 +21,7 @@ export interface Venue {
 }
 
 export function here(order: OrderOf<"batch">, tasks: ReadTask[], plan?: Planned): Venue {
-  for (const task of tasks) termsOfTask(task);
+  requireRunnable(tasks);
   return {
     has: () => false,
     start: async (view) => seenIn(view),

@@ -76,14 +76,11 @@ async function rollCall(
   taskQueue: string,
 ): Promise<{ name: string; jobs: number; key: string }[]> {
   const options = { taskQueue, workflowId: `csa-roll-call-${nanoid()}`, workflowExecutionTimeout: ROLL_CALL_MS };
-  const answered = within(client, ROLL_CALL_MS, () => client.workflow.execute("rollCall", options));
-  if (
-    !(await answered.then(
-      () => true,
-      () => false,
-    ))
-  )
+  try {
+    await within(client, ROLL_CALL_MS, () => client.workflow.execute("rollCall", options));
+  } catch {
     return [];
+  }
   const { pollers } = await client.workflowService.describeTaskQueue({
     namespace,
     taskQueue: { name: taskQueue },

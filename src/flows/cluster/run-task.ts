@@ -58,8 +58,8 @@ export async function runTask(branch: Branch, assignment: Assignment, attempt: T
     assignment.refusal,
     ...assignment.after.map(({ account }) => account),
   ]);
-  const given = assignment.account && (await openAccount(branch, id, assignment.account));
-  const before = { attempts: 0, usage: {}, ...(given && given.carried) };
+  const given = assignment.account ? await openAccount(branch, id, assignment.account) : undefined;
+  const before = { attempts: 0, usage: {}, ...given?.carried };
   const worked = (session: Session): Worked => ({
     decision: session.ruling?.decision,
     account: session.posted?.parcel,
@@ -72,7 +72,7 @@ export async function runTask(branch: Branch, assignment: Assignment, attempt: T
   await holding(id, () => {});
   // A worker that lost touch with the server may have saved its work, or even finished it.
   const found = attempt.again ? await newestAccount(branch, id, await remote.list(branch.start.base)) : undefined;
-  const later = found && found[1].serial > (given ? given.serial : 0) ? found : undefined;
+  const later = found && found[1].serial > (given?.serial ?? 0) ? found : undefined;
   const parcel = later?.[0] ?? assignment.account;
   const earlier = parcel ? await receive(branch, id, parcel) : ownSession(branch, id);
   // An earlier run of the batch may have asked less of it.

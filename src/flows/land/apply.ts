@@ -1,7 +1,7 @@
 import type { Layer, Move } from "../../contracts/evidence.ts";
 import { landAmongLanes } from "../../org/lanes/landing.ts";
 import { openEnvelope, type Signed } from "../../receipt/envelope.ts";
-import { keyLine, keyring, signingKey } from "../../receipt/key.ts";
+import { type Keyring, keyLine, keyring, signingKey } from "../../receipt/key.ts";
 import { unstoreReceipts } from "../../receipt/store.ts";
 import { receiptFile } from "../../session/paths.ts";
 import { storeApprovals } from "../../session/receipt.ts";
@@ -69,10 +69,7 @@ function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<Signe
     .filter(({ receipt }) => !receipt)
     .map(({ session, parent, evidence }) => ({ session: readSession(session), baseTree: parent.tree, evidence }));
   const trusted = keyring(site.config.verify.keys);
-  const theirs = (record.session.batch?.stack ?? []).flatMap(({ receipt: envelope }) => {
-    const opened = envelope ? openEnvelope(envelope, trusted) : undefined;
-    return envelope && opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
-  });
+  const theirs = (record.session.batch?.stack ?? []).flatMap(({ receipt }) => ifSignedBy(trusted, receipt));
   return storeApprovals(record, site.repository, attested, theirs);
 }
 
@@ -80,10 +77,15 @@ function storeReceiptsOf({ site, record }: Turn, layers: Layer[]): Promise<Signe
 export function takeBackReceipts(session: Session, repository: Repository): Promise<void> {
   const stored = seriesOf(session).flatMap(({ session: id }) => {
     const envelope = findSession(id)?.landed ? undefined : readText(receiptFile(id));
-    const opened = envelope && openEnvelope(envelope, keyring([keyLine(signingKey(session.task.config))]));
-    return opened && "receipt" in opened ? [{ ...opened, envelope }] : [];
+    return envelope ? ifSignedBy(keyring([keyLine(signingKey(session.task.config))]), envelope) : [];
   });
   return unstoreReceipts(repository, stored);
+}
+
+function ifSignedBy(keys: Keyring, envelope: string | undefined): Signed[] {
+  if (!envelope) return [];
+  const opened = openEnvelope(envelope, keys);
+  return "receipt" in opened ? [{ ...opened, envelope }] : [];
 }
 
 /** The very commits that were checked, unless they need another parent or a signature. */

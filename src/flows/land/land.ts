@@ -88,12 +88,7 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
     const layers: Layer[] = [];
     for (const { id, outcome } of entered) {
       const stacked = await outcome;
-      const name = session.batch?.tasks.find((task) => task.session === id)?.name;
-      if ("reasons" in stacked)
-        return {
-          ...stacked,
-          reasons: stacked.reasons.map((each) => (name ? { ...each, message: `${name}: ${each.message}` } : each)),
-        };
+      if ("reasons" in stacked) return namingTask(stacked, session, id);
       if (stacked.layer) layers.push(stacked.layer);
     }
     if (!session.batch || !session.evidence?.checks.length) return layers;
@@ -105,6 +100,12 @@ async function restack({ site, record }: Turn, view: View, plan: Plan): Promise<
     await all;
     await queue.idle();
   }
+}
+
+function namingTask(refusal: Refusal, { batch }: Session, id: string): Refusal {
+  const name = batch?.tasks.find((task) => task.session === id)?.name;
+  if (!name) return refusal;
+  return { ...refusal, reasons: refusal.reasons.map((each) => ({ ...each, message: `${name}: ${each.message}` })) };
 }
 
 function refused({ reasons, unmergeable }: Refusal, { batch }: Session): Ruling {

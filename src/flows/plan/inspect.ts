@@ -4,7 +4,7 @@ import type { Criterion } from "../../contracts/packet/types.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { redact } from "../../system/secrets.ts";
-import { type ReadTask, readTasks, termsOfTask } from "../batch/tasks.ts";
+import { type ReadTask, readTasks, requireRunnable } from "../batch/tasks.ts";
 import type { Order } from "../order.ts";
 import { readPlannedTasks, readTodo } from "./files.ts";
 
@@ -21,7 +21,7 @@ export function inspectPlan({ record }: Turn, order: Order): CheckResult[] {
       { ...order, request, named: undefined, tools: task.tools },
       readBatch(written.text, written.file),
     );
-    for (const each of tasks) termsOfTask(each);
+    requireRunnable(tasks);
   });
   const criteria = [...tasks.flatMap(({ packet }) => packet.doneWhen), ...(task.later ?? [])];
   record.append({ type: "planned", tasks: tasks.length, commands: [...new Set(criteria.flatMap(commandOf))] });
@@ -33,17 +33,12 @@ function commandOf(criterion: Criterion): string[] {
 }
 
 function checked(text: string, read: () => unknown): CheckResult {
+  const check = { text, kind: "file", source: "runner" } as const;
   try {
     read();
-    return { text, kind: "file", source: "runner", passed: true };
+    return { ...check, passed: true };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return {
-      text,
-      kind: "file",
-      source: "runner",
-      passed: false,
-      failure: redact(`does not hold. ${error.message} ${error.fix}`),
-    };
+    return { ...check, passed: false, failure: redact(`does not hold. ${error.message} ${error.fix}`) };
   }
 }
