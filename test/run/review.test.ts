@@ -193,6 +193,16 @@ test("a follow-up that changes nothing does not ride on the earlier proof", asyn
   });
 });
 
+test("a follow-up that goes back to an earlier wish does not ride on the verdict for the later one", async ({
+  project,
+}) => {
+  const p = await project({ reviewer: '[ "$(grep -c "Use tabs" "$PROMPT")" = 2 ] && object "It has spaces" || pass' });
+  const { session } = await p.run();
+  for (const wish of ["Use tabs", "Use spaces"])
+    expect((await p.run(wish, "--session", session)).outcome).toBe("approve");
+  expect((await p.run("Use tabs", "--session", session)).outcome).toBe("reject review_findings");
+});
+
 const GUTS = "echo true > tools/inner.sh; say success";
 const INNER = { "tools/inner.sh": 'test "$(sh lib/double.sh 5)" = 10\n' };
 

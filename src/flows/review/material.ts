@@ -89,11 +89,13 @@ export function reviewSubject(session: Session): string {
   const said = [...(session.batch ? [packet] : []), ...followUps.map(({ text }) => text)].filter(
     (text) => text !== CARRY_ON,
   );
+  // Saying a thing again changes nothing, unless something else was said in between, which it may take back.
+  const wishes = said.filter((text, index) => said.lastIndexOf(text) === index);
   const artifacts = session.artifacts.map((file) => digest([file, readUntrusted(file, MAX_ARTIFACT_BYTES)]));
   const { result, report } = session.accepted?.report ?? {};
   const answer = hasChange(session) ? [] : [result?.summary, report];
   const plan = planFiles(session);
-  return digest([session.work?.tree, [...new Set(said)], allCriteria(session), artifacts, answer, ...plan]);
+  return digest([session.work?.tree, wishes, allCriteria(session), artifacts, answer, ...plan]);
 }
 
 /** What the author reported. A batch has an author for each task on its stack. */
