@@ -169,6 +169,8 @@ test("a batch is judged whole, and running it again does not get round the findi
   });
   expect((await p.csa("land", id)).exitCode).toBe(1);
   expect((await p.json("land", tasks[0].session)).why).toContain("A review has blocked its batch");
+  // The task's author changes nothing, and its own reviewer lets that pass.
+  expect((await p.json("review", id, "--fix")).outcome).toBe("escalate review_split review_findings");
   expect((await p.json("batch", file, "--land")).outcome).toBe("escalate review_findings");
   await p.expectUntouched();
 });

@@ -42,13 +42,13 @@ export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Rul
   const findings = reasons.map(({ message }) => message).join("\n");
   const host = new Host(turn, order);
   try {
-    const run = await (hasAuthor(order.named)
-      ? byAuthor(host, order, findings)
-      : unlandedStack(order.named).length > 0
-        ? byTasks(host, order)
-        : byEmployee(host, order, findings, key));
+    const run = await handOver(host, order, findings, key);
     const { decision = "escalate", reasons: why = [] } = run.ruling ?? {};
-    if (decision === "approve" && turn.record.session.opinion?.change.files.length && !hasChange(run)) {
+    if (
+      decision === "approve" &&
+      turn.record.session.opinion?.change.files.length &&
+      changedNothing(run, order.named)
+    ) {
       const message = `Session ${run.id} changed nothing, and its reviewer agrees that the findings are mistaken.`;
       return { decision: "escalate", reasons: [{ code: "review_split", message }, ...reasons] };
     }
@@ -60,8 +60,14 @@ export async function fix(turn: Turn, order: OrderOf<"review">, { reasons }: Rul
   }
 }
 
-function byAuthor(host: Host, order: OrderOf<"review">, findings: string): Promise<Session> {
-  const { id, ruling } = readSession((order.named as Session).id);
+function handOver(host: Host, order: OrderOf<"review">, findings: string, key: unknown): Promise<Session> {
+  const { named } = order;
+  if (named && hasAuthor(named)) return byAuthor(host, order, findings, named.id);
+  return unlandedStack(named).length > 0 ? byTasks(host, order) : byEmployee(host, order, findings, key);
+}
+
+function byAuthor(host: Host, order: OrderOf<"review">, findings: string, id: string): Promise<Session> {
+  const { ruling } = readSession(id);
   // A follow-up with no words tells why the work was stopped, and leaves the verdict standing until the work changes.
   const knows = ruling?.reasons.some(({ message }) => message === findings);
   return mend(host, order, knows ? undefined : findings, id);
@@ -79,7 +85,8 @@ async function byTasks(host: Host, order: OrderOf<"review">): Promise<Session> {
       return own.length > 0 ? mend(host, order, own.join("\n"), layer.session) : [];
     }),
   );
-  return runs.find(({ approval }) => !approval) ?? (runs[0] as Session);
+  const worst = runs.find(({ approval }) => !approval) ?? runs.find((run) => changedNothing(run, order.named));
+  return worst ?? (runs[0] as Session);
 }
 
 /** The files under review stay as they were, so the same findings come up again. Their fix is paid for once. */
@@ -99,6 +106,12 @@ async function byEmployee(host: Host, order: OrderOf<"review">, findings: string
 function mend(host: Host, { request }: OrderOf<"review">, findings?: string, session?: string): Promise<Session> {
   const text = findings && renderPrompt("fix", { findings, scope: host.turn.record.session.opinion?.scope });
   return host.ask({ kind: "run", cwd: request.cwd, land: request.land, text, session, review: text !== undefined });
+}
+
+/** A task of a batch still has the change that was judged, so that is what its files are compared with. */
+function changedNothing(run: Session, judged: Session | undefined): boolean {
+  const layer = unlandedStack(judged).find(({ session }) => session === run.id);
+  return layer ? layer.approved === run.work?.tree : !hasChange(run);
 }
 
 function hasAuthor(session: Session | undefined): boolean {
