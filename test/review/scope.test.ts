@@ -92,6 +92,18 @@ test("no verdict is not kept; a fresh one that contradicts is a split, which the
   await p.expectUntouched();
 });
 
+test("--fix mends what the manager has rejected, and leaves that decision kept", async ({ project }) => {
+  const p = await project({ reviewer: "pass" });
+  const { session } = await p.json("review", "--commit", "HEAD");
+  await p.json("decide", session, "reject", "--reason", "It adds two");
+  expect(await p.json("review", "--commit", "HEAD", "--fix")).toMatchObject({
+    review: { fix: { decision: "approve" } },
+    reviews: [{ verdict: "CLEAN" }],
+  });
+  expect(p.prompt()).toContain("It adds two");
+  expect(await p.json("review", "--commit", "HEAD")).toMatchObject({ outcome: "reject manager_decision", session });
+});
+
 test("--files takes whole files from where the caller stands, and a huge scope is given as files", async ({
   project,
 }) => {

@@ -6,6 +6,7 @@ import { findingInFull, type Review } from "../../contracts/review.ts";
 import { type Quorum, ruleOnFresh, ruleOnVerdicts } from "../../decision/verdicts.ts";
 import { keepAs, keptSession } from "../../session/kept.ts";
 import { authorDir } from "../../session/paths.ts";
+import type { Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
 import { writeWhole } from "../../system/files.ts";
@@ -39,9 +40,7 @@ export function convene(turn: Turn, panel: Panel): Promise<Ruling> {
   return withLock([`verdict-${digest(key)}`], site.signal, async () => {
     const earlier = keptSession(key);
     const kept = earlier?.reviews ?? [];
-    for (const review of kept) record.append({ type: "reviewed", review });
-    if (earlier && kept.length > 0)
-      record.append({ type: "noted", note: `Kept from session ${earlier.id}: ${count(kept.length, "verdict")}.` });
+    if (earlier) inheritVerdicts(turn, earlier);
     // Before any reviewer is asked, so that a verdict also outlasts a kill or a crash.
     keepAs(key, site.session);
 
@@ -60,6 +59,12 @@ export function convene(turn: Turn, panel: Panel): Promise<Ruling> {
     const stopped = silent.find((each) => each.stopped)?.stopped;
     return stopped ? { ...ruling, reasons: ruling.reasons.with(0, stopped) } : ruling;
   });
+}
+
+export function inheritVerdicts({ record }: Turn, { id, reviews }: Session): void {
+  if (reviews.length === 0) return;
+  for (const review of reviews) record.append({ type: "reviewed", review });
+  record.append({ type: "noted", note: `Kept from session ${id}: ${count(reviews.length, "verdict")}.` });
 }
 
 /** The brief has room for the first findings only. */

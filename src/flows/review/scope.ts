@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { choicesOf, reviewingTools } from "../../agents/panel.ts";
 import { findTool } from "../../agents/tools.ts";
+import type { Ruling } from "../../contracts/decision.ts";
 import type { Admitted, RequestOf } from "../../contracts/request.ts";
 import { ruleOnVerdicts } from "../../decision/verdicts.ts";
 import type { Decided } from "../../session/events.ts";
@@ -15,7 +16,7 @@ import { admit, bareTerms } from "../admit.ts";
 import type { OrderOf } from "../order.ts";
 import { fix, requireFixable } from "./fix.ts";
 import { holdingJudged, tellCutShort, tellJudged } from "./judged.ts";
-import { convene, type Panel, vacancies } from "./panel.ts";
+import { convene, inheritVerdicts, type Panel, vacancies } from "./panel.ts";
 import { beginWith, type Subject, subjectOf } from "./subject.ts";
 
 export async function reviewScope(order: OrderOf<"review">): Promise<Admitted> {
@@ -26,8 +27,8 @@ export async function reviewScope(order: OrderOf<"review">): Promise<Admitted> {
   if (request.fix) await requireFixable(order, subject);
 
   const panel = panelOf(order, subject);
-  const kept = keptSession(panel.key);
-  if (kept && answers(kept, order, panel)) {
+  const kept = keptAnswer(order, panel);
+  if (kept && !(request.fix && kept.ruling?.decision === "reject")) {
     const note = "This verdict was kept from an earlier review of the same files. --fresh asks again.";
     return { session: kept.id, joined: false, notes: [...order.notes, note] };
   }
@@ -46,16 +47,28 @@ async function judge(turn: Turn, order: OrderOf<"review">, subject: Subject, pan
   const { label: scope, claims, matter } = subject;
   const about = { scope, claims, session: named?.id ?? null, mode: request.mode ?? "standard" };
   turn.record.append({ type: "scoped", about: { ...about, change: matter.work.change, command: commandOf(request) } });
-  const ruling = await holdingJudged(turn, named, async () => {
-    const reached = await convene(turn, panel).catch((error) => {
+  const ruling = managersRejection(turn, order, panel) ?? (await hear(turn, named, panel));
+  const mends = request.fix && ruling.decision === "reject";
+  return { ...(mends ? await fix(turn, order, ruling, panel.key) : ruling), by: "runner" };
+}
+
+/** What `--fix` has to mend where the manager has settled the verdicts. Counting them again would undo that. */
+function managersRejection(turn: Turn, order: OrderOf<"review">, panel: Panel): Ruling | undefined {
+  const kept = order.request.fix ? keptAnswer(order, panel) : undefined;
+  if (!kept?.ruling || !isDiscarded(kept)) return undefined;
+  inheritVerdicts(turn, kept);
+  return { decision: "reject", reasons: kept.ruling.reasons.filter(({ code }) => code !== "review_split") };
+}
+
+function hear(turn: Turn, judged: Session | undefined, panel: Panel): Promise<Ruling> {
+  return holdingJudged(turn, judged, async () => {
+    const ruling = await convene(turn, panel).catch((error) => {
       tellCutShort(turn.record);
       throw error;
     });
-    if (named) tellJudged(turn.record, named.id, matter.subject, reached);
-    return reached;
+    if (judged) tellJudged(turn.record, judged.id, panel.matter.subject, ruling);
+    return ruling;
   });
-  const mends = request.fix && ruling.decision === "reject";
-  return { ...(mends ? await fix(turn, order, ruling, panel.key) : ruling), by: "runner" };
 }
 
 function panelOf(order: OrderOf<"review">, { start, matter }: Subject): Panel {
@@ -79,18 +92,13 @@ function panelOf(order: OrderOf<"review">, { start, matter }: Subject): Panel {
   };
 }
 
-/** Whether this earlier review is the whole answer, with nothing left to ask or to do. */
-function answers(
-  { state, ruling, reviews, updatedAt, opinion }: Session,
-  order: OrderOf<"review">,
-  panel: Panel,
-): boolean {
-  const { request, named } = order;
-  if (state !== "done" || vacancies(panel, reviews) > 0 || (named && named.updatedAt > updatedAt)) return false;
-  if (opinion?.fix || (request.fix && ruling?.decision === "reject")) return false;
-  return (
-    ruling?.by === "manager" || isDeepStrictEqual(ruling, { ...ruleOnVerdicts(reviews, panel.quorum), by: "runner" })
-  );
+/** The earlier review whose ruling is the one that is asked for, with no reviewer to ask and no session to tell. */
+function keptAnswer({ named }: OrderOf<"review">, panel: Panel): Session | undefined {
+  const kept = keptSession(panel.key);
+  if (kept?.state !== "done" || kept.opinion?.fix || vacancies(panel, kept.reviews) > 0) return undefined;
+  if (named && named.updatedAt > kept.updatedAt) return undefined;
+  const counted = { ...ruleOnVerdicts(kept.reviews, panel.quorum), by: "runner" };
+  return kept.ruling?.by === "manager" || isDeepStrictEqual(kept.ruling, counted) ? kept : undefined;
 }
 
 function requireOneScope({ session, diff, commit, range, branch, files, fix: fixes, land }: RequestOf<"review">): void {
