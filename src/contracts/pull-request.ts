@@ -75,6 +75,10 @@ type PullRequestJson = z.infer<typeof pullRequestSchema>;
 export interface PullRequest extends PullRequestJson {
   /** The head at which csa opened it. */
   openedAt: string | null;
+  /** Where the head left the base when the bots were first asked about it. */
+  askedFrom: string | null;
+  /** The heads that fixes have replaced since the user last added a commit. */
+  mended: string[];
   /** The head that was found fit to merge. */
   cleared: string | null;
   mending: Mending | null;

@@ -7,6 +7,8 @@ import { isAmong, kindOf, names } from "./verdict.ts";
 
 export interface Feedback extends Discussion {
   head: string;
+  /** The heads that csa's own fixes have replaced. A fix can make a thread outdated that its employee never saw. */
+  mended: string[];
   threads: Threads;
   bots: string[];
   /** The people with write access. */
@@ -51,7 +53,7 @@ export function isAnswered({ key }: Item, answers: readonly Answer[], head: stri
   );
 }
 
-function threadItems({ inline, reviews, threads, bots, writers, head }: Feedback): Item[] {
+function threadItems({ inline, reviews, threads, bots, writers, head, mended }: Feedback): Item[] {
   const drafts = new Set(reviews.filter(({ state }) => state === "PENDING").map(({ id }) => id));
   const byThread = new Map<number, InlineComment[]>();
   for (const comment of inline.filter((each) => !drafts.has(each.pull_request_review_id ?? 0))) {
@@ -66,7 +68,7 @@ function threadItems({ inline, reviews, threads, bots, writers, head }: Feedback
     const { isResolved, isOutdated } = threads.get(thread) ?? {};
     if (!first || !last || isResolved) return [];
     const answeredAt = all.findLast(({ body }) => markOf(body))?.id ?? Number.POSITIVE_INFINITY;
-    if (isOutdated && first.original_commit_id !== head && last.id < answeredAt) return [];
+    if (isOutdated && ![head, ...mended].includes(first.original_commit_id) && last.id < answeredAt) return [];
     return {
       key: keyOf("thread", last),
       kind: last.id === thread || last.id < answeredAt ? "finding" : "remark",

@@ -98,6 +98,7 @@ describe("what becomes work", () => {
     threads: new Map(),
     writers: ["maintainer"],
     viewer: "author",
+    mended: [],
     askedAt: at(10),
     ...rest,
   });
@@ -118,6 +119,11 @@ describe("what becomes work", () => {
     ["an open thread of an older head", { inline: [finding] }, [`finding ${BOT}`]],
     ["a resolved thread", { inline: [finding], threads: thread({ isResolved: true }) }, []],
     ["an outdated thread", { inline: [finding], threads: thread({ isOutdated: true }) }, []],
+    [
+      "a thread that only a fix has made outdated",
+      { inline: [finding], threads: thread({ isOutdated: true }), mended: [OLD] },
+      [`finding ${BOT}`],
+    ],
     ["a fixed finding", { inline: [finding, answer("fixed")] }, []],
     ["a fixed finding, with the branch reset", { inline: [finding, answer("fixed", HEAD)] }, [`finding ${BOT}`]],
     ["a mistaken finding", { inline: [finding, answer("mistaken", HEAD)] }, []],

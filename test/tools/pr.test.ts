@@ -126,6 +126,35 @@ test("a finding that a debate lets stand is not lost when it becomes outdated", 
   expect([project.started(), project.started("debate"), hub.merges]).toEqual([2, 2, []]);
 });
 
+test("a finding that comes during a fix is not lost when that fix makes it outdated", async ({ github }) => {
+  const { project, hub } = await github();
+  const first = await project.sh("git rev-parse HEAD");
+  hub.bot = (head) => {
+    if (head === first) return hub.review(BOT, { findings: ["Zero breaks it"] });
+    const [late] = hub.review("maintainer", { findings: ["Words break it"], commit: first });
+    hub.threads[late.id] = { isOutdated: true };
+    hub.clear();
+  };
+  const done = await project.json("pr", "--merge", "--rounds", "1");
+  expect([done.outcome, hub.merges]).toEqual(["escalate review_findings", []]);
+  expect(done.why).toMatch(/1 finding left: maintainer.*Words break it/);
+
+  hub.bot = () => hub.clear();
+  await project.sh("echo '# Mended' >> lib/double.sh; git commit -qam Mend");
+  expect([(await project.json("pr")).outcome, project.started()]).toEqual(["approve", 1]);
+});
+
+test("a bot's verdict does not hold for another base", async ({ github }) => {
+  const { project, hub } = await github({ reviewer: "object 'Zero breaks it'", author: "say error" });
+  await project.sh("git push -q origin topic:release; echo eight >> notes.txt; git commit -qam 'Count further'");
+  hub.bot = () => hub.clear();
+  expect((await project.json("pr", "--base", "release")).outcome).toBe("approve");
+  hub.pulls[0].base = { ref: "main" };
+  const done = await project.json("pr", "--merge");
+  expect([done.decision, hub.merges]).toEqual(["escalate", []]);
+  expect(done.pull_request).toMatchObject({ reviewed_by: "csa review", fallback: "the base has changed" });
+});
+
 test("an unsettled debate is the manager's to decide, and is not held again", async ({ github }) => {
   const { project, hub } = await github({ author: `say success ${dispute()}`, debate: "REVISE" });
   findOnce(hub, "Zero breaks it");

@@ -28,7 +28,7 @@ export async function getVerdict(pr: Shepherd): Promise<void> {
 
 export async function observe(pr: Shepherd): Promise<Omit<Situation, "overdue" | "roundsLeft">> {
   const { github, config, target } = pr;
-  const { head, answers, carried } = pr.state;
+  const { head, mended, answers, carried } = pr.state;
   // Taken first, so that it is not true of checks which were read before it was.
   const { settled } = pr;
   const { mergeable = null } = await pr.pull();
@@ -37,6 +37,7 @@ export async function observe(pr: Shepherd): Promise<Omit<Situation, "overdue" |
   const feedback = {
     ...discussion,
     head,
+    mended,
     threads: discussion.inline.length > 0 ? await github.threads(pr.number) : new Map(),
     writers: await pr.writers(discussion),
     bots: config.bots,
@@ -73,6 +74,7 @@ async function askBots(pr: Shepherd): Promise<BotVerdict> {
   const { bots, trigger, wait } = pr.config;
   const { head, fallback } = pr.state;
   if (bots.length === 0) return { declined: "no bot is configured" };
+  if (await hasWidened(pr)) return { declined: "the base has changed" };
   const deadline = Date.now() + millisecondsOf(wait);
   for (;;) {
     const pull = await pr.pull();
@@ -92,6 +94,14 @@ async function askBots(pr: Shepherd): Promise<BotVerdict> {
     }
     await pr.wait(`the verdict of ${some(bots)}`, deadline);
   }
+}
+
+/** Whether another base has brought in commits that the bots were not asked about. Their signs name only the head. */
+async function hasWidened(pr: Shepherd): Promise<boolean> {
+  const from = await pr.forkPoint();
+  const askedFrom = pr.state.askedFrom ?? from;
+  pr.update({ askedFrom });
+  return !(await pr.includes(from, askedFrom));
 }
 
 async function readSigns(pr: Shepherd, pull: Pull, discussion: Discussion): Promise<BotVerdict | undefined> {

@@ -84,6 +84,8 @@ function opening({ record, site }: Turn, { request }: OrderOf<"pr">, { existing,
     head: existing?.head.sha ?? site.start.head,
     ...UNJUDGED,
     openedAt: null,
+    askedFrom: null,
+    mended: [],
     mending: null,
     answers: [],
     carried: [],
@@ -108,7 +110,7 @@ async function seeThrough(pr: Shepherd): Promise<void> {
     // The user has added commits. GitHub tells which threads those have outdated, and they may have mended what a
     // debate let stand, which an employee has to be able to say.
     const carried = pr.state.carried.filter(({ thread, debated }) => !thread || debated);
-    pr.update({ carried: carried.map((item) => ({ ...item, final: false })) });
+    pr.update({ carried: carried.map((item) => ({ ...item, final: false })), mended: [] });
   }
   await publish(pr, head);
   for (;;) {
@@ -136,8 +138,9 @@ async function isClear(pr: Shepherd, rounds: number): Promise<boolean> {
       const items = seen.open.slice(0, MOST_ITEMS);
       const failed = seen.checks.filter(({ state }) => state === "failed");
       for (const check of failed.slice(0, MOST_ITEMS - items.length)) items.push(await itemOfCheck(pr, check));
-      const mending = { head: pr.state.head, items, after: pr.turn.record.session.children.length };
-      pr.update({ mending, rounds: pr.state.rounds + 1, waiting: null });
+      const { head, mended } = pr.state;
+      const mending = { head, items, after: pr.turn.record.session.children.length };
+      pr.update({ mending, mended: [...mended, head], rounds: pr.state.rounds + 1, waiting: null });
       return false;
     }
   }

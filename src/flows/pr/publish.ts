@@ -17,7 +17,7 @@ export async function publish(pr: Shepherd, head: string): Promise<void> {
   const commits = await readCommits(pr, head);
   await pushHead(pr, head);
   pr.pushedAt = Date.now();
-  if (head !== pr.state.head) pr.update({ head, ...UNJUDGED, openedAt: null });
+  if (head !== pr.state.head) pr.update({ head, ...UNJUDGED, openedAt: null, askedFrom: null });
 
   const section = describeCommits(commits, (text) => pr.inert(text));
   if (pr.state.number === null) {
