@@ -29,14 +29,8 @@ export function nextStep({ open, checks, objectors, mergeable, settled, overdue,
   if (open.length === 0 && pending.length > 0 && !overdue) return { do: "wait", for: `CI: ${named(pending)}` };
   if (open.length > 0 || failed.length > 0) {
     if (roundsLeft > 0) return { do: "mend" };
-    return {
-      do: "escalate",
-      reasons: unanswered(
-        "The rounds are used up.",
-        open,
-        failed.map(({ name }) => name),
-      ),
-    };
+    const failing = failed.map(({ name }) => name);
+    return { do: "escalate", reasons: unanswered("The rounds are used up.", open, failing) };
   }
   if (!settled) return { do: "wait", for: "CI to start" };
   if (mergeable === null && !overdue) return { do: "wait", for: "GitHub to look for conflicts" };

@@ -12,7 +12,7 @@ export async function merge(pr: Shepherd): Promise<void> {
     squash: settings.allow_squash_merge,
   };
   const methods = pr.config.merge_method ? [pr.config.merge_method] : MERGE_METHODS.filter((method) => allowed[method]);
-  for (const [index, method] of methods.entries()) {
+  for (const method of methods) {
     try {
       await pr.github.merge(pr.number, pr.state.head, method);
       pr.update({ merged: true });
@@ -20,13 +20,9 @@ export async function merge(pr: Shepherd): Promise<void> {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.status === 409) throw pushedByAnother(remote, branch);
-      // A branch's rules can forbid a method that the repository allows.
-      if (
-        error.status !== 405 ||
-        !/not allowed|merge commit|linear|rebase/i.test(error.message) ||
-        index === methods.length - 1
-      )
-        throw error;
+      // A branch's rules can forbid a method that the repository allows. Only the message tells that from a missing review.
+      const forbidden = error.status === 405 && /not allowed|merge commit|linear|rebase/i.test(error.message);
+      if (!forbidden || method === methods.at(-1)) throw error;
     }
   }
   throw new ToolError("The repository allows no method of merging.");

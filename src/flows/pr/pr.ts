@@ -16,10 +16,11 @@ import type { OrderOf } from "../order.ts";
 import { begin, seenIn } from "../start.ts";
 import { mend, unfinishedRound } from "./mend.ts";
 import { merge } from "./merge.ts";
-import { getVerdict, itemOfCheck, observe } from "./observe.ts";
+import { itemOfCheck, type Observed, observe } from "./observe.ts";
 import { publish } from "./publish.ts";
 import { Halt, millisecondsOf, Shepherd } from "./shepherd.ts";
 import { findTarget, type Target } from "./target.ts";
+import { getVerdict } from "./verdict.ts";
 
 /** More go to the next round, so that a packet stays of a size that an agent can work through. */
 const MOST_ITEMS = 40;
@@ -113,37 +114,39 @@ async function seeThrough(pr: Shepherd): Promise<void> {
     pr.update({ carried: carried.map((item) => ({ ...item, final: false })), mended: [] });
   }
   await publish(pr, head);
-  for (;;) {
+  do {
     if (pr.state.mending) await mend(pr, pr.state.mending);
     await getVerdict(pr);
-    if (await isClear(pr, request.rounds ?? pr.config.rounds)) break;
-  }
+    const work = await findWork(pr, request.rounds ?? pr.config.rounds);
+    if (work) await beginRound(pr, work);
+  } while (pr.state.mending);
   pr.update({ cleared: pr.state.head });
   if (request.merge) await merge(pr);
 }
 
-/** Waits for CI. False if a round has been begun instead. */
-async function isClear(pr: Shepherd, rounds: number): Promise<boolean> {
+/** Waits for CI. Returns what there is to mend, or nothing once the head is clear. */
+async function findWork(pr: Shepherd, rounds: number): Promise<Observed | undefined> {
   const deadline = Date.now() + millisecondsOf(pr.config.ci_wait);
   for (;;) {
     const overdue = Date.now() >= deadline;
     const seen = await observe(pr);
     pr.update({ ci: ciState(seen.checks) });
     const step = nextStep({ ...seen, overdue, roundsLeft: rounds - pr.state.rounds });
-    if (step.do === "approve") return true;
+    if (step.do === "approve") return undefined;
     if (step.do !== "wait") pr.update({ carried: seen.open });
     if (step.do === "escalate") throw new Halt(step.reasons);
-    if (step.do === "wait") await pr.wait(step.for, deadline);
-    else {
-      const items = seen.open.slice(0, MOST_ITEMS);
-      const failed = seen.checks.filter(({ state }) => state === "failed");
-      for (const check of failed.slice(0, MOST_ITEMS - items.length)) items.push(await itemOfCheck(pr, check));
-      const { head, mended } = pr.state;
-      const mending = { head, items, after: pr.turn.record.session.children.length };
-      pr.update({ mending, mended: [...mended, head], rounds: pr.state.rounds + 1, waiting: null });
-      return false;
-    }
+    if (step.do === "mend") return seen;
+    await pr.wait(step.for, deadline);
   }
+}
+
+async function beginRound(pr: Shepherd, { open, checks }: Observed): Promise<void> {
+  const items = open.slice(0, MOST_ITEMS);
+  const failed = checks.filter(({ state }) => state === "failed");
+  for (const check of failed.slice(0, MOST_ITEMS - items.length)) items.push(await itemOfCheck(pr, check));
+  const { head, mended, rounds } = pr.state;
+  const mending = { head, items, after: pr.turn.record.session.children.length };
+  pr.update({ mending, mended: [...mended, head], rounds: rounds + 1, waiting: null });
 }
 
 function halted(pr: Shepherd, error: unknown): Ruling {
