@@ -1,5 +1,5 @@
 // What the verdicts of one or several reviewers add up to.
-import { escalate, type Reason, type Ruling } from "../contracts/decision.ts";
+import type { Reason, Ruling } from "../contracts/decision.ts";
 import { blocks, describeFinding, isBlocking, type Review } from "../contracts/review.ts";
 import { count, head } from "../system/text.ts";
 
@@ -17,10 +17,10 @@ export function ruleOnVerdicts(reviews: readonly Review[], quorum: Quorum, probl
   if (majority ? clearing > seats / 2 : clearing === seats) return { decision: "approve", reasons: [] };
   if (majority ? blocking > seats / 2 : blocking > 0 && clearing === 0)
     return { decision: "reject", reasons: blockingFindings(reviews) };
-  if (blocking > 0 && clearing > 0) return split(reviews, "The reviewers disagree");
+  if (blocking > 0 && clearing > 0) return split(reviews);
   const tally = seats > 1 ? `${reviews.length} of ${count(seats, "reviewer")} gave a verdict. ` : "";
-  const { reasons } = escalate("review_unavailable", `${tally}${problem}`.trim());
-  return { decision: "escalate", reasons: [...reasons, ...blockingFindings(reviews)] };
+  const missing: Reason = { code: "review_unavailable", message: `${tally}${problem}`.trim() };
+  return { decision: "escalate", reasons: [missing, ...blockingFindings(reviews)] };
 }
 
 /** Fresh verdicts have to stand on their own, and to agree with those that were kept. */
@@ -43,6 +43,6 @@ export function disagreement(reviews: readonly Review[], opening = "The reviewer
   return [{ code: "review_split", message: `${opening}: ${told.join(", ")}.` }];
 }
 
-function split(reviews: readonly Review[], opening: string): Ruling {
+function split(reviews: readonly Review[], opening?: string): Ruling {
   return { decision: "escalate", reasons: [...disagreement(reviews, opening), ...blockingFindings(reviews)] };
 }

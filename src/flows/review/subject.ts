@@ -163,16 +163,18 @@ async function filesSpan({ repository, caller, request }: Order, specs: string[]
     // A shell may have expanded a glob to thousands of names.
     return known.has(pattern) ? [pattern] : all.filter(matcher([pattern]));
   };
-  const files = specs
-    .flatMap((spec) => (matching(spec).length > 0 ? [spec] : spec.split(/\s*,\s*(?![^{]*\})/)))
-    .flatMap((spec) => {
-      const found = spec ? matching(spec) : [];
-      if (found.length > 0 || !spec) return found;
-      throw new UserError(
-        `--files ${oneLine(spec)} matches no file.`,
-        "Give a file, a folder or a glob, from where you stand. Git-ignored files are left out.",
-      );
-    });
+  const filesOf = (spec: string): string[] => {
+    const found = matching(spec);
+    if (found.length > 0) return found;
+    // A comma separates names only where it is no part of one, nor within a glob's braces.
+    const parts = spec.split(/\s*,\s*(?![^{]*\})/);
+    if (parts.length > 1) return parts.filter(Boolean).flatMap(filesOf);
+    throw new UserError(
+      `--files ${oneLine(spec)} matches no file.`,
+      "Give a file, a folder or a glob, from where you stand. Git-ignored files are left out.",
+    );
+  };
+  const files = specs.flatMap(filesOf);
   const base = await scratchCommit(repository, await graft(repository, view.tree, files), view.head);
   return { base, tip: await scratchCommit(repository, view.tree, base), label: `the files ${oneLine(some(specs, 5))}` };
 }
