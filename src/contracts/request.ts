@@ -42,14 +42,16 @@ const worked = dispatched.extend({
 /** `file` is where the text came from. A follow-up with no text only says to carry on. */
 const packet = { text: text.optional(), file: z.string().optional() };
 
+/** What a loop's `when` printed, and the id that the loop has chosen for its run. */
+const looped = { observed: text.optional(), newId: session.optional() };
+
 const cluster = { cluster: flag.describe("Run on Temporal workers"), remote: word.optional(), queue: word.optional() };
 
 const commits = { commit: word.optional(), range: word.optional().describe("A..B") };
 const rounds = z.int().positive().max(20).optional();
 
 const dispatchRequestSchemas = [
-  // `observed` is what a loop's `when` printed.
-  worked.extend({ kind: z.literal("run"), ...packet, session: session.optional(), observed: text.optional() }),
+  worked.extend({ kind: z.literal("run"), ...packet, ...looped, session: session.optional() }),
   worked.omit({ readOnly: true, land: true }).extend({ kind: z.literal("plan"), ...packet }),
   worked.omit({ readOnly: true }).extend({ kind: z.literal("implement"), ...cluster, ...packet, session }),
   worked.extend({ kind: z.literal("batch"), ...cluster, text, file: z.string().optional(), fresh: flag }),

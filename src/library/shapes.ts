@@ -16,7 +16,7 @@ const WORKED = { ...FILLED, text: true, file: true, dryRun: true } as const;
 
 export const shapesSchema = z.object({
   session: sessionJsonSchema,
-  run: schemaOf("run").omit({ ...WORKED, observed: true }),
+  run: schemaOf("run").omit({ ...WORKED, observed: true, newId: true }),
   plan: schemaOf("plan").omit(WORKED),
   implement: schemaOf("implement").omit({ ...WORKED, session: true }),
   batch: schemaOf("batch").omit(WORKED),

@@ -13,7 +13,7 @@ export interface Tool {
 }
 
 /** The server fills in the first four. No tool can turn confinement off, or send work to other machines. */
-const WITHHELD = ["kind", "cwd", "text", "file", "observed", "unconfined", "cluster", "remote", "queue"];
+const WITHHELD = ["kind", "cwd", "text", "file", "observed", "newId", "unconfined", "cluster", "remote", "queue"];
 
 const text = z.string().max(MAX_PACKET_BYTES);
 const cd = z.string().optional().describe("The folder to act in, if not the project's");

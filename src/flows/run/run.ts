@@ -11,12 +11,13 @@ import { type Admission, admit, look } from "../admit.ts";
 import type { Inspect } from "../evidence.ts";
 import { landIfWished } from "../land/land.ts";
 import { unlandedDependency } from "../land/series.ts";
+import { openOnce } from "../loops/open-once.ts";
 import { type Order, type OrderOf, packetOf } from "../order.ts";
 import { begin, seenIn } from "../start.ts";
 import { preview, termsOf } from "./terms.ts";
 import { work } from "./work.ts";
 
-interface Employment extends Pick<Admission, "text" | "terms"> {
+interface Employment extends Pick<Admission, "text" | "terms" | "newId"> {
   kind: "run" | "plan";
   inspect?: Inspect;
 }
@@ -34,7 +35,9 @@ export async function run(order: OrderOf<"run">): Promise<Admitted | Preview> {
   // Added after the packet has been read, so that nothing which a command printed can become a scope or a check.
   const output = request.observed && inert(request.observed);
   const text = output ? renderPrompt("observed", { packet: packet.text.trimEnd(), output }) : packet.text;
-  return admitRun(order, { kind: "run", text, terms: termsOf(order, packet) });
+  const employment = { kind: "run", text, terms: termsOf(order, packet) } as const;
+  const newId = order.host ? undefined : request.newId;
+  return newId ? openOnce(newId, () => admitRun(order, { ...employment, newId })) : admitRun(order, employment);
 }
 
 export async function admitRun(order: Order, { inspect, ...employment }: Employment): Promise<Admitted> {
