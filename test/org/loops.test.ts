@@ -118,7 +118,7 @@ pure("a supervisor does not load the cron library", () => {
 
 test("runs never overlap, even once their runner is killed, and a crashed one carries on", async ({ project }) => {
   const author = "if [ -e lib/begun ]; then rm lib/begun; finish; else touch lib/begun; hold; fi";
-  const p = await project({ author, config: withLoops({ mend: YEARLY }) });
+  const p = await project({ author, config: withLoops({ mend: { ...YEARLY, when: "test ! -e out/calm" } }) });
   const first = p.csa("loop", "run", "--once");
   await p.untilHeld();
   first.kill("SIGKILL");
@@ -128,9 +128,47 @@ test("runs never overlap, even once their runner is killed, and a crashed one ca
   const [{ session, pid }] = JSON.parse((await p.csa("session", "list", "--json")).stdout);
   process.kill(pid, "SIGKILL");
   await p.until(() => !fs.existsSync(`/proc/${pid}/cwd`));
+  const calm = p.write("out/calm", "");
+  expect([(await once(p)).said, (await once(p)).said]).toEqual([{ mend: "skipped" }, { mend: "not_due" }]);
+  fs.rmSync(calm);
   expect(await once(p, "--now")).toMatchObject({ exitCode: 0, sessions: [{ session, decision: "approve" }] });
   expect(p.started()).toBe(2);
 });
+
+test.for(["before", "after"])(
+  "a runner killed as it dispatches leaves one run, whose supervisor gets going %s the next runner",
+  async (order, { project }) => {
+    const p = await project({ author: "hold; finish" });
+    // What it prints differs each time, so that the second packet would not just join the first.
+    const when = `echo >> '${p.notes}/asked'; wc -l < '${p.notes}/asked'`;
+    p.configure({ ...p.config, ...withLoops({ mend: { ...YEARLY, when } }) });
+    // The first git after `when` is the supervisor's.
+    const stall = `echo $PPID > stalled/pid; until [ -e go ] || [ ! -e asked ]; do sleep 0.05; done`;
+    p.write(
+      "../bin/git",
+      `#!/bin/sh\n(cd '${p.notes}'; [ -e asked ] && mkdir stalled && { ${stall}; }) 2>/dev/null\nexec /usr/bin/git "$@"`,
+    );
+    const first = p.csa("loop", "run", "--once");
+    const supervisor = await p.until(() => p.note("stalled/pid"));
+    first.kill("SIGKILL");
+    await first;
+
+    if (order === "before") {
+      p.write("../notes/go", "");
+      await p.untilHeld();
+      expect((await once(p, "--now")).said).toEqual({ mend: "busy Its last run goes on." });
+      p.release();
+    } else {
+      const second = once(p);
+      await p.untilHeld();
+      p.write("../notes/go", "");
+      p.release();
+      expect((await second).sessions).toMatchObject([{ decision: "approve" }]);
+    }
+    await p.until(() => !fs.existsSync(`/proc/${supervisor}/cwd`));
+    expect([(await once(p)).said, p.started()]).toEqual([{ mend: "not_due" }, 1]);
+  },
+);
 
 test("the runner keeps to the schedule, follows the config, and cancels on Ctrl-C", async ({ project }) => {
   const p = await project({ author: "mend; hold" });

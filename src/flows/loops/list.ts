@@ -1,11 +1,11 @@
 // `csa loop list`.
 import { readConfig } from "../../contracts/read-config.ts";
 import { type Loop, schedules, selectLoops } from "../../org/loops/loop.ts";
-import { loopFolder, recall } from "../../org/loops/memory.ts";
+import { loopFolder } from "../../org/loops/memory.ts";
 import { findSession } from "../../session/record.ts";
 import { viewSession } from "../../session/view.ts";
 import { openRepository } from "../../workspace/repository.ts";
-import { holdOf } from "./last-run.ts";
+import { holdOf, recallRuns } from "./last-run.ts";
 import { requireSound } from "./setting.ts";
 
 type Listed = Loop & Record<"last" | "failure" | "session" | "next", string | null>;
@@ -17,7 +17,7 @@ export async function listLoops(cwd: string): Promise<Listed[]> {
   requireSound({ repository, config, loops });
   const now = new Date();
   return loops.map((loop) => {
-    const memory = recall(loopFolder(repository.root, loop.name)) ?? {};
+    const memory = recallRuns(loopFolder(repository.root, loop.name));
     const session = memory.session ? findSession(memory.session) : undefined;
     const ran = session && (holdOf(session) ?? viewSession(session).decision ?? "running");
     const last = memory.failure ? "failed" : memory.skipped ? "skipped" : (ran ?? null);

@@ -2,15 +2,16 @@
 import path from "node:path";
 import type { RequestOf } from "../../contracts/request.ts";
 import { type Loop, loopProblems, packetFile, schedules } from "../../org/loops/loop.ts";
-import { loopFolder, type Memory, recall, remember } from "../../org/loops/memory.ts";
+import { loopFolder, type Memory, remember } from "../../org/loops/memory.ts";
 import { askWhen } from "../../org/loops/when.ts";
 import { nextCommand } from "../../session/next.ts";
+import { newId } from "../../session/open.ts";
 import { findSession } from "../../session/record.ts";
 import type { Session } from "../../session/session.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { tryLock } from "../../system/lock.ts";
 import { createState } from "../../system/state.ts";
-import { holdOf, wasInterrupted } from "./last-run.ts";
+import { holdOf, recallRuns, wasInterrupted } from "./last-run.ts";
 import type { Setting } from "./setting.ts";
 
 export interface Tick {
@@ -34,7 +35,7 @@ export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
   if (!release) return { outcome: "busy", message: "Another process is looking after it." };
   let memory: Memory | undefined;
   try {
-    memory = recall(folder) ?? {};
+    memory = { upcoming: newId(), ...recallRuns(folder) };
     return await startIfDue(setting, loop, memory, (next) => remember(folder, next));
   } catch (error) {
     const known = explain(error);
@@ -52,6 +53,7 @@ export async function tick(setting: Setting, loop: Loop): Promise<Tick> {
 
 async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (next: Memory) => void): Promise<Tick> {
   const { client } = setting;
+  const { upcoming } = memory;
   const now = new Date();
   const at = now.toISOString();
   await client.recoverAbandoned();
@@ -60,12 +62,13 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
   if (last && last.state !== "done") return { outcome: "busy", message: "Its last run goes on." };
 
   const unseen = memory.at === undefined && memory.failure === undefined && setting.mode === "keep";
-  if (unseen) save({ at });
+  if (unseen) save({ at, upcoming });
   const since = unseen ? at : memory.at;
   const next = since === undefined || setting.mode === "now" ? now : schedules().dueAt(loop, new Date(since), now);
   const due = next !== null && next <= now;
   const resumes = last && !memory.resumed && wasInterrupted(last) ? last : undefined;
-  if (!due && !resumes) return { outcome: "not_due", message: "", next };
+  // An interrupted run does not wait for the schedule, unless `when` has said no since.
+  if (!due && (!resumes || memory.skipped)) return { outcome: "not_due", message: "", next };
   const hold = last && !resumes && holdOf(last);
   if (hold) {
     const discard = `csa decide ${last.id} reject --reason "<why>"`;
@@ -75,10 +78,14 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
 
   const { yes, said } = await askWhen(setting, loop);
   if (!yes) {
-    save({ at, skipped: true });
+    save({ at, skipped: true, session: resumes?.id, upcoming });
     return { outcome: "skipped", message: said };
   }
-  const answer = await client.ask(await requestOf(setting, loop, said, resumes));
+  const work = resumes
+    ? { session: resumes.id }
+    : { ...(await packetOf(setting, loop)), observed: said, newId: upcoming };
+  save(memory);
+  const answer = await client.ask({ ...requestOf(setting, loop), ...work });
   if (!("session" in answer)) throw new UserError("No session was started.", "Try again.");
   save({ at, session: answer.session, resumed: resumes !== undefined });
   const message = [resumes && "Its last run was interrupted, and carries on.", said, ...answer.notes];
@@ -90,23 +97,12 @@ async function startIfDue(setting: Setting, loop: Loop, memory: Memory, save: (n
   };
 }
 
-async function requestOf(
-  { repository: { root }, config, client }: Setting,
-  loop: Loop,
-  observed: string,
-  resumes?: Session,
-): Promise<RequestOf<"run">> {
-  const { role, land, read_only: readOnly, budget } = loop;
-  const request = {
-    kind: "run",
-    cwd: root,
-    role,
-    land,
-    readOnly,
-    budget,
-    unconfined: !config.sandbox.enabled,
-  } as const;
-  if (resumes) return { ...request, session: resumes.id };
-  const file = packetFile(root, loop);
-  return { ...request, observed, file, text: file ? await client.readPacketFile(file) : loop.packet };
+function requestOf({ repository, config }: Setting, { role, land, read_only, budget }: Loop): RequestOf<"run"> {
+  const unconfined = !config.sandbox.enabled;
+  return { kind: "run", cwd: repository.root, role, land, readOnly: read_only, budget, unconfined };
+}
+
+async function packetOf({ repository, client }: Setting, loop: Loop): Promise<{ file?: string; text: string }> {
+  const file = packetFile(repository.root, loop);
+  return { file, text: file ? await client.readPacketFile(file) : loop.packet };
 }

@@ -19,6 +19,8 @@ const memorySchema = z.object({
   session: z.string().optional(),
   /** Whether the session has been taken up again after a crash. */
   resumed: z.boolean().optional(),
+  /** The id of the next run. It is written before the dispatch, since a runner may not live to hear the answer. */
+  upcoming: z.string().optional(),
 });
 
 export type Memory = Omit<z.infer<typeof memorySchema>, "version">;
