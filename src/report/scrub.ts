@@ -15,7 +15,7 @@ const TOKEN =
 const URL_PASSWORD = /(:\/\/[^/\s:@]{0,200}:)[^/\s@]{1,200}@/g;
 
 const CREDENTIAL_FILE =
-  /(^|\/)(\.env(\.(?!example$|sample$|template$)[^/]+)?|\.(netrc|npmrc|pypirc|pgpass|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?)$|\.(pem|key|p12|pfx)$/i;
+  /(^|\/)(\.env(\.(?!example$|sample$|template$)[^/]+)?|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?)$|\.(pem|key|p12|pfx)$/i;
 
 export function withoutSecrets(text: string): string {
   // Once more after `printable`, which joins what a colour code had split.

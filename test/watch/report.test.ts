@@ -137,6 +137,7 @@ describe("a diff", () => {
     ["a.js", ["first line", "second line"]],
     ["a.js", ["-----BEGIN RSA PRIVATE KEY-----", "MIIE"]],
     ["deploy/site.pem", ["MIIE"]],
+    ["api/.envrc", ["export DB=plain-password"]],
   ])("withholds %s with %j", ([name, lines]) => {
     expect(filesOf(added(name, lines))).toMatchObject([{ lines: [], note: expect.stringContaining("Withheld") }]);
   });
