@@ -22,9 +22,8 @@ const TITLE_WIDTH = 20;
 const MAX_TOOL_WIDTH = 16;
 
 export function frameOf(board: Board & Staff, width: number, paint: Paint): string[] {
-  const [running = [], finished = []] = [board.running, board.finished].map((trees) =>
-    trees.flatMap((tree) => rowsOf(tree)),
-  );
+  const running = board.running.flatMap(rowsOf);
+  const finished = board.finished.flatMap(rowsOf);
   const table = tableOf([...running, ...finished], width, paint);
   const more = (amount: number): string[] => (amount > 0 ? [paint("dim", `${amount} more: csa session list`)] : []);
   const sections = [

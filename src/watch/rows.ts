@@ -21,7 +21,7 @@ export interface Row {
   detail: string | null;
 }
 
-type Item = (twig: string, stem: string) => Row[];
+type Node = Omit<Row, "twig" | "stem"> & { under?: Node[] };
 
 const COLOURS: Record<string, Colour> = {
   running: "cyan",
@@ -38,18 +38,22 @@ const COLOURS: Record<string, Colour> = {
 
 const BLANK = { state: "", tool: "", time: "", quiet: "", cost: "", title: "", detail: null };
 
-export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
+export function rowsOf(branch: Branch): Row[] {
+  return flatten(branchNode(branch), "", "");
+}
+
+function flatten({ under = [], ...cells }: Node, twig: string, stem: string): Row[] {
+  const inner = under.flatMap((node, index) =>
+    index === under.length - 1 ? flatten(node, `${stem}└ `, `${stem}  `) : flatten(node, `${stem}├ `, `${stem}│ `),
+  );
+  return [{ ...cells, twig, stem: stem + (under.length > 0 ? "│ " : "  ") }, ...inner];
+}
+
+function branchNode(branch: Branch): Node {
   const { session, standing, landing, tasks, title, role, task } = branch;
-  const items: Item[] = [
-    ...branch.children.map((child): Item => rowsOf.bind(null, child)),
-    ...omittedItem(branch),
-    ...branch.judges.map((judge): Item => judgeRows.bind(null, judge)),
-  ];
   // A batch lands its tasks.
   const unlanded = landing === "due" && standing === "approve" && !task;
-  const own: Row = {
-    twig,
-    stem: stem + (items.length > 0 ? "│ " : "  "),
+  return {
     name: session,
     state: stateOf(branch),
     colour: COLOURS[standing],
@@ -58,11 +62,8 @@ export function rowsOf(branch: Branch, twig = "", stem = ""): Row[] {
     title: [unlanded && "(not landed)", role && `[${role}]`, task && `${task}:`, title].filter(Boolean).join(" "),
     tasks,
     detail: [tasks && describeTally(tasks), branch.action ?? branch.reason].filter(Boolean).join(" · "),
+    under: [...branch.children.map(branchNode), ...omittedNode(branch), ...branch.judges.map(judgeNode)],
   };
-  const inner = items.flatMap((item, index) =>
-    index === items.length - 1 ? item(`${stem}└ `, `${stem}  `) : item(`${stem}├ `, `${stem}│ `),
-  );
-  return [own, ...inner];
 }
 
 function stateOf({ phase, standing, landing, attempt }: Branch): string {
@@ -82,16 +83,16 @@ function figures({
   };
 }
 
-function judgeRows(judge: Judge, twig: string, stem: string): Row[] {
+function judgeNode(judge: Judge): Node {
   const { job, tool, verdict, action } = judge;
   const [name, doing] = job === "debate" ? ["debater", "debating"] : ["reviewer", "reviewing"];
   const state = { state: verdict ?? doing, colour: COLOURS[verdict ?? "running"] };
-  return [{ twig, stem: `${stem}  `, name, ...state, tool, ...figures(judge), title: "", detail: action }];
+  return { name, ...state, tool, ...figures(judge), title: "", detail: action };
 }
 
-function omittedItem({ omitted }: Branch): Item[] {
+function omittedNode({ omitted }: Branch): Node[] {
   const counts = Object.entries(omitted);
   const total = counts.reduce((sum, [, amount]) => sum + amount, 0);
   const title = counts.map(([standing, amount]) => `${amount} ${standing}`).join(", ");
-  return total === 0 ? [] : [(twig, stem) => [{ ...BLANK, twig, stem: `${stem}  `, name: `${total} more`, title }]];
+  return total === 0 ? [] : [{ ...BLANK, name: `${total} more`, title }];
 }
