@@ -1,6 +1,6 @@
 /** The values of each key, in the order in which they came. */
-export function group(pairs: readonly (readonly [key: string, value: string])[]): [string, string[]][] {
-  const groups = new Map<string, string[]>();
+export function group<Key, Value>(pairs: readonly (readonly [Key, Value])[]): Map<Key, Value[]> {
+  const groups = new Map<Key, Value[]>();
   for (const [key, value] of pairs) if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  return [...groups];
+  return groups;
 }

@@ -1,8 +1,10 @@
 // What can be wrong in the `[roles]` table. Pure.
+import type { Config } from "../contracts/config.ts";
 import type { Roles } from "../contracts/roles.ts";
 import { UserError } from "../system/errors.ts";
 import { oneLine } from "../system/text.ts";
-import { findRole, folded, listRoles, type Role, superiorOf, superiorsOf } from "./registry.ts";
+import { group } from "./group.ts";
+import { findRole, folded, listRoles, type Role, superiorsOf } from "./registry.ts";
 
 /** A name is also that of a folder, a lock and a cell of the board. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u;
@@ -16,6 +18,11 @@ export function registryProblems(roles: Roles): string[] {
 export function requireSoundRegistry(roles: Roles): void {
   const [first] = registryProblems(roles);
   if (first) throw new UserError(first, "Correct the config. `csa role check` lists every problem.");
+}
+
+/** A note, if the role has a tier that means nothing. */
+export function ignoredTier({ tiers }: Config, { name, tier }: Role): string[] {
+  return tier && Object.keys(tiers).length === 0 ? [`The tier of ${name} is ignored, as no tiers are configured.`] : [];
 }
 
 function ownProblems(roles: Roles, role: Role): string[] {
@@ -37,23 +44,19 @@ function ownProblems(roles: Roles, role: Role): string[] {
 }
 
 function clashes(all: Role[]): string[] {
-  const bearers = new Map<string, { spelling: string; names: Set<string> }>();
-  for (const { name, aliases } of all) {
-    for (const spelling of [name, ...aliases]) {
-      const known = bearers.get(folded(spelling)) ?? { spelling, names: new Set() };
-      bearers.set(folded(spelling), known);
-      known.names.add(name);
-    }
-  }
-  return [...bearers.values()]
-    .filter(({ names }) => names.size > 1)
-    .map(({ spelling, names }) => `The name or alias "${spelling}" clashes: it means ${[...names].join(" and ")}.`);
+  const uses = all.flatMap(({ name, aliases }) => [name, ...aliases].map((spelling) => ({ spelling, name })));
+  return [...group(uses.map((use) => [folded(use.spelling), use])).values()].flatMap((alike) => {
+    const names = [...new Set(alike.map(({ name }) => name))];
+    return names.length > 1
+      ? `The name or alias "${alike[0]?.spelling}" clashes: it means ${names.join(" and ")}.`
+      : [];
+  });
 }
 
 function cycles(roles: Roles, all: Role[]): string[] {
   const told = new Set<string>();
   return all.flatMap((role) => {
-    if (told.has(role.name) || !superiorOf(roles, role)) return [];
+    if (told.has(role.name)) return [];
     const chain = superiorsOf(roles, role).map(({ name }) => name);
     if (chain.at(-1) !== role.name) return [];
     for (const name of chain) told.add(name);

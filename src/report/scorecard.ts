@@ -1,4 +1,5 @@
 // How each tool and model has fared. docs/watching.md defines every figure. Pure.
+import { group } from "../org/group.ts";
 import type { Mark } from "../session/marks.ts";
 
 export interface Score {
@@ -22,31 +23,19 @@ export interface Score {
   costed_attempts: number;
 }
 
-interface Tally {
-  tool: string;
-  model: string | null;
-  attempts: Mark[];
-  /** The last attempt of each session that it ended. */
-  endings: Mark[];
-}
-
 /** From the attempts of each finished session. The most used comes first. */
 export function scorecardOf(sessions: readonly Mark[][]): Score[] {
-  const tallies = new Map<string, Tally>();
-  for (const attempts of sessions) {
-    for (const attempt of attempts) {
-      const { tool, model } = attempt;
-      const key = JSON.stringify([tool, model]);
-      const tally = tallies.get(key) ?? { tool, model, attempts: [], endings: [] };
-      tallies.set(key, tally);
-      tally.attempts.push(attempt);
-      if (attempt === attempts.at(-1)) tally.endings.push(attempt);
-    }
-  }
-  return [...tallies.values()].map(scoreOf).sort((one, other) => other.sessions - one.sessions);
+  const lasts = new Set(sessions.map((attempts) => attempts.at(-1)));
+  const byAuthor = group(sessions.flat().map((mark) => [JSON.stringify([mark.tool, mark.model]), mark]));
+  return [...byAuthor.values()]
+    .map((attempts) => scoreOf(attempts, lasts))
+    .sort((one, other) => other.sessions - one.sessions);
 }
 
-function scoreOf({ tool, model, attempts, endings }: Tally): Score {
+/** A session counts for whoever made its last attempt. */
+function scoreOf(attempts: Mark[], lasts: Set<Mark | undefined>): Score {
+  const { tool = "", model = null } = attempts[0] ?? {};
+  const endings = attempts.filter((attempt) => lasts.has(attempt));
   const ended = (wanted: string): number => endings.filter(({ decision }) => decision === wanted).length;
   const claims = attempts.filter(({ objections }) => objections);
   const overruled = claims.filter(({ objections }) => objections?.length);

@@ -1,6 +1,7 @@
 // What `csa watch` shows, as data. Only the sessions that get a row are read, however many are on record.
+import { group } from "../org/group.ts";
 import type { Listed, Summary } from "../session/listing.ts";
-import { readActivities } from "../session/live.ts";
+import { type Activity, readActivities } from "../session/live.ts";
 import { type Progress, progressOf, runningAgents } from "../session/progress.ts";
 import type { Reader } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
@@ -63,10 +64,7 @@ interface Survey {
 
 /** With `focus`, that one session with all of its children. */
 export function boardOf(listed: Listed[], read: Reader, focus?: string, now = Date.now()): Board {
-  const childrenOf = new Map<string | null, Listed[]>();
-  for (const each of listed) {
-    if (!childrenOf.get(each.parent)?.push(each)) childrenOf.set(each.parent, [each]);
-  }
+  const childrenOf = group(listed.map((each) => [each.parent, each]));
   const family = (root: Listed): Listed[] => [root, ...(childrenOf.get(root.id) ?? []).flatMap(family)];
   const sessions = focus ? listed.filter(({ id }) => id === focus).flatMap(family) : listed;
   const survey = { read, now, childrenOf, room: focus ? Number.POSITIVE_INFINITY : MOST.idleChildren };
@@ -110,13 +108,16 @@ function branchOf({ id, title, tool, standing, landing }: Listed, survey: Survey
   for (const child of hidden) omitted[child.standing] = (omitted[child.standing] ?? 0) + 1;
   const names = new Map(session.batch?.tasks.map((each) => [each.session, oneLine(each.name)]));
   const progress = progressOf(session, read, now);
-  const judges = judgesOf(session, now);
+  const activities = readActivities(session);
+  const judges = judgesOf(session, activities, now);
+  // Judges and children tell of their actions in their own rows.
+  const delegates = judges.some(({ verdict }) => !verdict) || children.some(isActive);
   const reasons = session.state === "done" ? (session.ruling?.reasons ?? []) : [];
   return [
     {
       ...progress,
       tool: tool || null,
-      action: judges.some(({ verdict }) => !verdict) || children.some(isActive) ? ownAction(session) : progress.action,
+      action: delegates ? authorsAction(session, activities) : progress.action,
       title,
       role: session.task.role?.name ?? null,
       task: task ?? null,
@@ -136,20 +137,18 @@ function isAuthor({ job }: { job: string }): boolean {
   return job === "work" || job === "plan";
 }
 
-/** Judges and children tell of theirs in their own rows. */
-function ownAction(session: Session): string | null {
+function authorsAction(session: Session, activities: Activity[]): string | null {
   const author = runningAgents(session).find(isAuthor);
-  return readActivities(session).find(({ log }) => log === author?.log)?.action ?? null;
+  return activities.find(({ log }) => log === author?.log)?.action ?? null;
 }
 
-function judgesOf(session: Session, now: number): Judge[] {
+function judgesOf(session: Session, activities: Activity[], now: number): Judge[] {
   const since = (time: string): number => Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
   const { reviews, debate } = viewSession(session);
   const given = (debate?.positions ?? reviews).map(({ tool, verdict }) => {
     const idle = { action: null, cost_usd: null, seconds: null, quiet_seconds: null };
     return { job: debate ? "debate" : "review", tool: oneLine(tool), verdict, ...idle };
   });
-  const activities = readActivities(session);
   const judging = runningAgents(session)
     .filter((agent) => !isAuthor(agent))
     .map(({ job, tool, log, startedAt }) => {

@@ -7,7 +7,7 @@ import { hideOthers, holds, type Staged, uncommittedFiles, withStaged } from "..
 import { GIT_TOKEN } from "../../org/lanes/keys.ts";
 import { type Lane, requireLane } from "../../org/lanes/lane.ts";
 import { describeOwner } from "../../org/lanes/owner.ts";
-import { tokenMark, withToken } from "../../org/lanes/token.ts";
+import { type Taking, tokenMark, withToken } from "../../org/lanes/token.ts";
 import { UserError } from "../../system/errors.ts";
 import { git, gitOnPaths, steersGit } from "../../system/git.ts";
 import { OWNER_VARIABLE, sweep } from "../../system/sweep.ts";
@@ -38,12 +38,12 @@ export interface Committed {
 export async function commitLane(repository: Repository, id: string, how: Committing): Promise<Committed> {
   const { root } = repository;
   const { role, task } = requireLane(root, id);
-  const taking = {
+  const taking: Taking = {
     key: GIT_TOKEN,
     owner: { id, role, task, status: "committing" },
     signal: how.signal,
     waiting: ({ owner }) => how.tell(`Waiting for the ${GIT_TOKEN} token, held by ${describeOwner(owner)}.`),
-  } satisfies Parameters<typeof withToken>[1];
+  };
   // The claims are read again, as the wait may have been long.
   const outcome = await withToken(root, taking, () => commit(repository, requireLane(root, id), how));
   if ("refusal" in outcome) throw new UserError(outcome.refusal, "Nothing was committed. Try again.", 1);

@@ -28,9 +28,9 @@ interface Started {
 }
 
 export async function init(cwd: string): Promise<{ written: string[]; roles: number }> {
-  const { root } = await openRepository(cwd);
-  const { roles } = readConfig(root);
-  return { written: initLanes(root, roles), roles: Object.keys(roles).length };
+  const repository = await openRepository(cwd);
+  const roles = rolesOf(repository);
+  return { written: initLanes(repository.root, roles), roles: Object.keys(roles).length };
 }
 
 export async function start(cwd: string, wish: { role: string; task: string }): Promise<Started> {

@@ -4,7 +4,7 @@ import type { DispatchRequest, RequestOf } from "../../contracts/request.ts";
 import type { TaskRole } from "../../contracts/task.ts";
 import { requireAuthority, requireBatchRight } from "../../org/authority.ts";
 import { officeOf } from "../../org/office.ts";
-import { requireSoundRegistry } from "../../org/problems.ts";
+import { ignoredTier, requireSoundRegistry } from "../../org/problems.ts";
 import { type Role, requireRole, superiorOf } from "../../org/registry.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Order, OrderOf } from "../order.ts";
@@ -85,11 +85,7 @@ function withTool<Request extends DispatchRequest>(order: Order<Request>, role: 
   const followsUp = named !== undefined && request.kind === "run";
   if (!TAKES_TOOL.includes(request.kind) || followsUp || request.tool || request.tier) return order;
   const { tool, tier } = role;
-  const ignored = tier && Object.keys(config.tiers).length === 0;
-  const notes = [
-    ...order.notes,
-    ...(ignored ? [`The tier of ${role.name} is ignored, as no tiers are configured.`] : []),
-  ];
+  const notes = [...order.notes, ...ignoredTier(config, role)];
   if (tool || tier) return { ...order, notes, request: { ...request, tool, tier } };
   if (!EMPLOYS.includes(request.kind) || !(from?.tool || from?.tier)) return order;
   return { ...order, request: { ...request, tool: config.run.tool } };

@@ -1,6 +1,6 @@
 // What a role adds to a session's terms. It only ever narrows them.
 
-import type { Packet, Reading } from "../../contracts/packet/types.ts";
+import type { Criterion, Packet, Reading } from "../../contracts/packet/types.ts";
 import type { Kind } from "../../contracts/task.ts";
 import { type Role, requireRole, scopeOf } from "../../org/registry.ts";
 import { findResources } from "../../org/resources.ts";
@@ -22,14 +22,13 @@ export function bindRole(order: Order, kind: Kind, terms: Terms): Terms {
 
   // A helper does only part of the role's packet, and a plan none of it yet.
   const added = order.role.helper || kind === "plan" ? [] : conditionsOf(order, role).doneWhen;
-  const stated = new Set(terms.doneWhen.map(({ text }) => text));
   // Children inherit their parent's scopes, and a manager's are not bound by its paths.
   const manages = role.kind === "manager" && !order.role.helper;
   return {
     ...terms,
     role: { ...order.role, doneWhen: added.map(({ text }) => text), ...(manages && { ownScope: scopeOf(role) }) },
     inheritedScopes: [...terms.inheritedScopes, ...(manages ? [] : [scopeOf(role)])],
-    doneWhen: [...terms.doneWhen, ...added.filter(({ text }) => !stated.has(text))],
+    doneWhen: doneWhenWith(terms, added),
     readOnly: terms.readOnly || role.read_only,
   };
 }
@@ -47,7 +46,7 @@ export function bindBatch(order: Order, tasks: { order: Order }[], terms: Terms)
   return {
     ...terms,
     inheritedScopes: [...terms.inheritedScopes, ...(binds ? [scopeOf(role)] : [])],
-    doneWhen: [...terms.doneWhen, ...added.filter(({ text }) => !terms.doneWhen.some((own) => own.text === text))],
+    doneWhen: doneWhenWith(terms, added),
   };
 }
 
@@ -64,6 +63,10 @@ export function roleReadings(order: Order): Reading[] {
     ...paths("forbid", forbid, `${who} may ${forbid.includes("**") ? "change no file" : "not change these"}`),
     ...(order.role.helper ? [] : conditionsOf(order, role).readings),
   ];
+}
+
+function doneWhenWith({ doneWhen }: Terms, added: Criterion[]): Criterion[] {
+  return [...doneWhen, ...added.filter(({ text }) => !doneWhen.some((stated) => stated.text === text))];
 }
 
 /** The role's `done_when`, read as the flag of that name is. */

@@ -99,7 +99,7 @@ function straySignals({ office, config: { roles } }: Desk): string[] {
     ...(Object.hasOwn(roles, to) ? [] : [[`to "${to}"`, id] as const]),
     ...(from && !findRole(roles, from) ? [[`from "${from}"`, id] as const] : []),
   ]);
-  return group(strays).map(
+  return [...group(strays)].map(
     ([end, ids]) =>
       `Signals ${end}, which is no role's name, are pending: ${some(ids)}. Use \`csa signal show\`, then \`csa signal ack\`.`,
   );

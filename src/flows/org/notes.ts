@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { outOfScope } from "../../evidence/scope.ts";
 import { group } from "../../org/group.ts";
+import { ignoredTier } from "../../org/problems.ts";
 import { listRoles, type Role, reportsOf, scopeOf } from "../../org/registry.ts";
 import { isWithin } from "../../system/files.ts";
 import { entries, git } from "../../system/git.ts";
@@ -13,7 +14,11 @@ export async function registryNotes(desk: Desk): Promise<string[]> {
   const all = listRoles(desk.config.roles);
   return [
     ...(await overlaps(desk, all)),
-    ...all.flatMap((role) => [...reachNotes(desk, role), ...settingNotes(desk, role)]),
+    ...all.flatMap((role) => [
+      ...reachNotes(desk, role),
+      ...ignoredTier(desk.config, role),
+      ...addressNotes(desk, role),
+    ]),
   ];
 }
 
@@ -30,7 +35,7 @@ async function overlaps({ repository }: Desk, all: Role[]): Promise<string[]> {
     const names = owners.filter((_, index) => !foreign[index]?.has(file)).map(({ name }) => name);
     return names.length > 1 ? [[names.join(" and "), file] as const] : [];
   });
-  return group(shared).map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
+  return [...group(shared)].map(([names, paths]) => `${names} each own ${some(paths, 3)}.`);
 }
 
 function reachNotes({ config: { roles } }: Desk, role: Role): string[] {
@@ -44,13 +49,9 @@ function reachNotes({ config: { roles } }: Desk, role: Role): string[] {
   });
 }
 
-function settingNotes({ config, repository }: Desk, { name, tier, reads }: Role): string[] {
+function addressNotes({ config, repository }: Desk, { name, reads }: Role): string[] {
   const isWritten = (folder: string): boolean =>
     listRoles(config.roles).some(({ writes }) => writes.some((other) => isWithin(folder, other)));
   const missing = reads.filter((folder) => !fs.existsSync(path.join(repository.root, folder)) && !isWritten(folder));
-  const untiered = tier !== undefined && Object.keys(config.tiers).length === 0;
-  return [
-    ...(untiered ? [`The tier of ${name} is ignored, as no tiers are configured.`] : []),
-    ...missing.map((folder) => `${name} reads ${folder}, which does not exist and which no role writes.`),
-  ];
+  return missing.map((folder) => `${name} reads ${folder}, which does not exist and which no role writes.`);
 }

@@ -1,6 +1,6 @@
 // The board shows who is at work. It decides nothing, so a lane that finds its row gone just writes it again. Pure.
-import { oneLine } from "../../system/text.ts";
-import { bare, cellsOf, fenced, isRule, linesOf, textOf } from "./page.ts";
+import { oneLine, lines as textOf } from "../../system/text.ts";
+import { bare, cellsOf, fenced, isRule, linesOf } from "./page.ts";
 
 export const BOARD = "handover/board.md";
 

@@ -75,7 +75,7 @@ export function claimAll(root: string, subjects: readonly string[], owner: Owner
   const seen = obstacles(root, subjects, owner.id);
   if (seen.length > 0) return seen;
   const taken: string[] = [];
-  const held: Claim[] = [];
+  const held: string[] = [];
   let whole = false;
   try {
     for (const subject of subjects) {
@@ -87,14 +87,16 @@ export function claimAll(root: string, subjects: readonly string[], owner: Owner
       }
       const claim = readClaim(root, key) ?? { key };
       if (claim.owner?.id !== owner.id) return [{ subject, claim }];
-      held.push({ key, subjects: [subject] });
+      held.push(subject);
     }
     whole = true;
   } finally {
     if (!whole) for (const key of taken) drop(root, key);
   }
-  for (const { key, subjects: added = [] } of held)
-    writeClaim(root, { key, owner, subjects: [...new Set([...(readClaim(root, key)?.subjects ?? []), ...added])] });
+  for (const subject of held) {
+    const key = keyOf(subject);
+    writeClaim(root, { key, owner, subjects: [...new Set(readClaim(root, key)?.subjects).add(subject)] });
+  }
   return [];
 }
 
@@ -110,7 +112,8 @@ export function obstacles(root: string, subjects: readonly string[], lane?: stri
 
 /** One sentence for each holder. */
 export function describeObstacles(found: readonly Obstacle[]): string {
-  return group(found.map(({ subject, claim }) => [describeOwner(claim.owner), oneLine(subject)]))
+  const byHolder = group(found.map(({ subject, claim }) => [describeOwner(claim.owner), oneLine(subject)]));
+  return [...byHolder]
     .map(([holder, held]) => `${some(held)} ${held.length > 1 ? "are" : "is"} claimed by ${holder}.`)
     .join(" ");
 }

@@ -1,6 +1,6 @@
 // A role's handover is read at the start of each of its sessions, so it has a ceiling. What goes over is moved, never lost.
-import { printable } from "../../system/text.ts";
-import { fenced, linesOf, openPage, textOf } from "./page.ts";
+import { printable, lines as textOf } from "../../system/text.ts";
+import { fenced, linesOf, openPage } from "./page.ts";
 
 export const MAX_HANDOVER_LINES = 120;
 

@@ -7,12 +7,12 @@ import protocol from "../../../prompts/lanes/protocol.md?raw";
 import type { Roles } from "../../contracts/roles.ts";
 import { UserError } from "../../system/errors.ts";
 import { lstat } from "../../system/files.ts";
-import { requireSoundRegistry } from "../problems.ts";
+import { lines } from "../../system/text.ts";
 import { listRoles, type Role, scopeOf } from "../registry.ts";
 import { BOARD, EMPTY_BOARD } from "./board.ts";
 import { claimPath } from "./claims.ts";
 import { LEGACY_LOCKS, requireNoLiveRows } from "./legacy.ts";
-import { linesOf, openPage, textOf } from "./page.ts";
+import { linesOf, openPage } from "./page.ts";
 
 export const PROTOCOL = "handover/PROTOCOL.md";
 
@@ -23,7 +23,6 @@ const GENERATED = /^<!-- csa lane init writes .*?^<!-- end of what csa lane init
 
 /** Returns the files that it wrote. */
 export function initLanes(root: string, roles: Roles): string[] {
-  requireSoundRegistry(roles);
   if (lstat(path.join(root, "handover"))?.isDirectory() === false)
     throw new UserError("handover is there already, and is no folder.", "Move it out of the way.");
   requireNoLiveRows(root);
@@ -48,9 +47,9 @@ export function charterOf(role: string): string {
 }
 
 function withIgnored(text = ""): string {
-  const lines = linesOf(text);
-  const missing = IGNORED.filter((pattern) => !lines.includes(pattern));
-  return missing.length > 0 ? textOf([...lines, ...missing]) : text;
+  const present = linesOf(text);
+  const missing = IGNORED.filter((pattern) => !present.includes(pattern));
+  return missing.length > 0 ? lines([...present, ...missing]) : text;
 }
 
 function withCharter(role: Role, text?: string): string {

@@ -35,10 +35,6 @@ export function linesOf(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
 }
 
-export function textOf(lines: readonly string[]): string {
-  return lines.map((line) => `${line}\n`).join("");
-}
-
 /** For each line, whether a code fence is still open after it. */
 export function fenced(lines: readonly string[]): boolean[] {
   let open: string | undefined;

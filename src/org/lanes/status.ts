@@ -2,7 +2,7 @@
 import { lstat } from "../../system/files.ts";
 import { type Claim, claimPath, readClaims, subjectsOf } from "./claims.ts";
 import { isReserved, isRoleKey } from "./keys.ts";
-import { lanesAmong, lanesAreOn } from "./lane.ts";
+import { claimedBy, lanesAmong, lanesAreOn } from "./lane.ts";
 import { isInUse } from "./token.ts";
 
 const MINUTE = 60_000;
@@ -47,9 +47,10 @@ export function laneStatus(root: string): LanesJson {
     const age = { since: new Date(time).toISOString(), stale: why !== null, stale_reason: why };
     return { key: claim.key, paths: subjectsOf(claim), lane: id, role, task, status, ...age };
   });
-  const lanes = [...byRole.values()].map(({ id, key, role, task, status, claims: own }) => {
+  const lanes = [...byRole.values()].map((lane) => {
+    const { id, key, role, task, status } = lane;
     const stale = claims.some((claim) => claim.key === key && claim.stale);
-    return { lane: id, role, task, status, files: own.flatMap(subjectsOf).sort(), stale };
+    return { lane: id, role, task, status, files: claimedBy(lane), stale };
   });
   return { enabled: lanesAreOn(root), lanes, claims };
 }
