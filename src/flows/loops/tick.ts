@@ -7,7 +7,6 @@ import { askWhen } from "../../org/loops/when.ts";
 import { nextCommand } from "../../session/next.ts";
 import { newId } from "../../session/open.ts";
 import { findSession } from "../../session/record.ts";
-import type { Session } from "../../session/session.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { tryLock } from "../../system/lock.ts";
 import { createState } from "../../system/state.ts";
