@@ -30,6 +30,9 @@ export const UNSHALLOW = "Fetch the history first: git fetch --unshallow";
 
 const MOST_COMMITS = 100_000;
 
+const FORMAT = "--format=%m%x00%H%x00%T%x00%P%x00%s";
+const LIST = ["rev-list", "--no-commit-header", FORMAT, "--boundary", `--max-count=${MOST_COMMITS + 1}`];
+
 /** Replace refs and grafts make git show other commits than those that get pushed. Scratch commits need no identity. */
 export function asPushed({ root }: Checkout): Checkout {
   const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [`GIT_${role}_NAME`, `GIT_${role}_EMAIL`]);
@@ -55,6 +58,12 @@ export async function readCommit(at: Checkout, name: string): Promise<Commit> {
   const [commit] = await listCommits(at, [`${await resolve(at, name, shallow)}^!`], shallow);
   if (!commit) throw new Error("git listed no commit.");
   return commit;
+}
+
+/** Newest first, as far back as this clone has them. A revision that it lacks is passed over, and not fetched. */
+export async function readHistory(at: Checkout, revisions: readonly string[]): Promise<Commit[]> {
+  const args = [...LIST, "--missing=allow-any", "--ignore-missing", "--stdin"];
+  return parseCommits(await git(at, args, revisions.map((revision) => `${revision}\n`).join("")));
 }
 
 /** The text of a file in a commit, or undefined if it has none. */
@@ -111,12 +120,20 @@ async function mergedTrees(at: Checkout, pairs: readonly string[]): Promise<(str
 }
 
 async function listCommits(at: Checkout, revisions: string[], shallow: Promise<boolean>): Promise<Commit[]> {
-  const format = ["--no-commit-header", "--format=%m%x00%H%x00%T%x00%P%x00%s"];
-  const order = ["--boundary", "--topo-order", `--max-count=${MOST_COMMITS + 1}`];
-  const output = await git(at, ["rev-list", ...format, ...order, ...revisions, "--"]);
+  const commits = parseCommits(await git(at, [...LIST, "--topo-order", ...revisions, "--"]));
+  if (commits.length > MOST_COMMITS)
+    throw new UserError(`The range holds more than ${MOST_COMMITS} commits.`, "Give a base that is nearer.");
+  // Where a shallow clone's history is cut, a commit looks as if it had added every file.
+  const cut = commits.find(({ parent }) => !parent);
+  if (cut && (await shallow))
+    throw new UserError(`This clone is shallow, and lacks the history before ${cut.id.slice(0, 10)}.`, UNSHALLOW);
+  return commits.reverse();
+}
+
+function parseCommits(output: string): Commit[] {
   const rows = output.split("\n").map((line) => line.split("\0"));
   const trees = new Map(rows.map(([, id, tree]) => [id, tree]));
-  const commits = rows
+  return rows
     .filter(([mark]) => mark && mark !== "-")
     .map(([, id = "", tree = "", listed = "", subject = ""]): Commit => {
       const parents = listed.split(" ").filter(Boolean);
@@ -125,13 +142,6 @@ async function listCommits(at: Checkout, revisions: string[], shallow: Promise<b
       const merged = parents.map((each) => trees.get(each) ?? "").filter((other) => other !== parentTree);
       return { id, subject: head(oneLine(subject), 200), tree, parents, parent, parentTree, merged };
     });
-  if (commits.length > MOST_COMMITS)
-    throw new UserError(`The range holds more than ${MOST_COMMITS} commits.`, "Give a base that is nearer.");
-  // Where a shallow clone's history is cut, a commit looks as if it had added every file.
-  const cut = commits.find(({ parent }) => !parent);
-  if (cut && (await shallow))
-    throw new UserError(`This clone is shallow, and lacks the history before ${cut.id.slice(0, 10)}.`, UNSHALLOW);
-  return commits.reverse();
 }
 
 async function resolve(at: Checkout, name: string, shallow: Promise<boolean>): Promise<string> {

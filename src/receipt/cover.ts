@@ -20,18 +20,13 @@ export async function coverCommits(
   commits: readonly Commit[],
   digests: (commits: Commit[]) => Promise<Map<string, string>>,
 ): Promise<Map<string, Cover>> {
-  const exact = ({ tree, parentTree }: Commit): Entry[] =>
-    shelf.with("result", tree).filter(({ base }) => base === parentTree);
-  await shelf.open(commits.flatMap(exact));
+  await shelf.open(commits.flatMap((commit) => exactly(shelf, commit)));
   const covers = new Map<string, Cover>();
   for (const commit of commits) {
-    const { id, merged } = commit;
-    // Any other receipt says nothing of what a merge drops, so an old one could take a branch back to its day.
-    const receipt = approvals(shelf, exact(commit)).findLast(({ merged_trees = [] }) =>
-      merged.every((tree) => merged_trees.includes(tree)),
-    );
-    if (receipt) covers.set(id, { how: "exact", receipts: [receipt] });
-    else if (merged.length > 0) covers.set(id, { how: "none", refused: nearestMiss(shelf, exact(commit)) });
+    const receipt = exactCover(shelf, commit);
+    if (receipt) covers.set(commit.id, { how: "exact", receipts: [receipt] });
+    else if (commit.merged.length > 0)
+      covers.set(commit.id, { how: "none", refused: nearestMiss(shelf, exactly(shelf, commit)) });
   }
 
   const rest = commits.filter(({ id }) => !covers.has(id));
@@ -50,11 +45,32 @@ export async function coverCommits(
     if (rebased.length > 0) covers.set(commit.id, { how: "rebased", receipts: rebased.slice(-1) });
     else if (chain) covers.set(commit.id, { how: "squashed", receipts: chain });
     else {
-      const refused = nearestMiss(shelf, [...exact(commit), ...same, ...(chainOf(commit, links) ?? [])]);
+      const refused = nearestMiss(shelf, [...exactly(shelf, commit), ...same, ...(chainOf(commit, links) ?? [])]);
       covers.set(commit.id, { how: "none", refused, sibling: approvals(shelf, siblings).at(-1) });
     }
   }
   return covers;
+}
+
+/** The files that are named after the commit's tree and its parent's. */
+export function exactly(shelf: Shelf, { tree, parentTree }: Commit): Entry[] {
+  return shelf.with("result", tree).filter(({ base }) => base === parentTree);
+}
+
+/** The newest approval among those, which have to be open. */
+export function exactCover(shelf: Shelf, commit: Commit): Receipt | undefined {
+  // Any other receipt says nothing of what a merge drops, so an old one could take a branch back to its day.
+  return approvals(shelf, exactly(shelf, commit)).findLast(({ merged_trees = [] }) =>
+    commit.merged.every((tree) => merged_trees.includes(tree)),
+  );
+}
+
+/** The files that lie on some way from the parent's tree to the commit's. */
+export function chainsTo(shelf: Shelf, commit: Commit): Entry[] {
+  const links = linksOf(shelf, commit).filter(({ base }) => base !== commit.tree);
+  const trees = new Set([commit.parentTree]);
+  for (const reached of trees) for (const { base, result } of links) if (base === reached) trees.add(result);
+  return links.filter(({ base }) => trees.has(base));
 }
 
 /** Oldest first. */

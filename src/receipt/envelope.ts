@@ -10,7 +10,7 @@ import {
 } from "../contracts/receipt.ts";
 import { validate } from "../contracts/validate.ts";
 import { parseJson } from "../system/json.ts";
-import { type Keyring, keyLine, parseKey } from "./key.ts";
+import { type Keyring, keyLine, keyring, parseKey } from "./key.ts";
 
 const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
@@ -75,6 +75,13 @@ export function openEnvelope(text: string, trusted: Keyring): Opened {
     return malformed(`has version ${version}, and this csa reads up to version ${RECEIPT_VERSION}: upgrade csa-runner`);
   const valid = validate(statementSchema, statement);
   return valid.ok ? { receipt: valid.value.predicate } : malformed(`is malformed (${valid.problem})`);
+}
+
+/** The receipt in an envelope that is intact, whoever signed it. It vouches for nothing. */
+export function readEnvelope(text: string): Receipt | undefined {
+  const stranger = openEnvelope(text, keyring([]));
+  const opened = "signer" in stranger ? openEnvelope(text, keyring([stranger.signer ?? ""])) : stranger;
+  return "receipt" in opened ? opened.receipt : undefined;
 }
 
 /** DSSE's pre-authentication encoding. */

@@ -15,20 +15,29 @@ export async function coverMovedSquashes(
   shelf: Shelf,
   commits: readonly Commit[],
 ): Promise<Map<string, Cover>> {
-  const forks = commits.length > 0 ? await forkPoints(at, shelf, commits) : [];
-  const tries = forks.flatMap((fork) => commits.slice(-MOST_COPIES).map((commit) => ({ commit, fork })));
-  const copies = (await copy(at, tries.slice(0, MOST_COPIES))).filter(({ tree }) => shelf.with("result", tree).length);
-  const digests = await changeDigests(at, [...copies, ...new Set(copies.map(({ original }) => original))]);
-  // A copy overwrites whatever the fork has, so it is the same change only if the old files agree too.
-  const same = copies.filter(({ id, original }) => digests.get(id) === digests.get(original.id));
-  const covers = await coverCommits(shelf, same, async () => digests);
+  const copies = await unmoveSquashes(at, shelf, commits);
+  const covers = await coverCommits(shelf, copies, async () => new Map());
   return new Map(
-    same.flatMap(({ id, original }) => {
+    copies.flatMap(({ id, original }) => {
       const cover = covers.get(id);
       return cover?.how === "squashed" ? [[original.id, cover]] : [];
     }),
   );
 }
+
+/** Each commit's very change on those earlier bases where it gives a tree that has a receipt. */
+export async function unmoveSquashes(at: Checkout, shelf: Shelf, commits: readonly Commit[]): Promise<Copy[]> {
+  const plain = commits.filter(({ parents }) => parents.length === 1);
+  const forks = plain.length > 0 ? await forkPoints(at, shelf, plain) : [];
+  const newest = plain.slice(-MOST_COPIES).reverse();
+  const tries = newest.flatMap((commit) => forks.map((fork) => ({ commit, fork })));
+  const copies = (await copy(at, tries.slice(0, MOST_COPIES))).filter(({ tree }) => shelf.with("result", tree).length);
+  const digests = await changeDigests(at, [...copies, ...new Set(copies.map(({ original }) => original))]);
+  // A copy overwrites whatever the fork has, so it is the same change only if the old files agree too.
+  return copies.filter(({ id, original }) => digests.get(id) === digests.get(original.id));
+}
+
+type Copy = Commit & { original: Commit };
 
 type Fork = Required<Pick<Commit, "parent" | "parentTree">>;
 
@@ -44,7 +53,7 @@ async function forkPoints(at: Checkout, shelf: Shelf, commits: readonly Commit[]
 }
 
 /** Makes each commit's change on a fork, as a commit that no ref holds. None where git cannot write. */
-async function copy(at: Checkout, tries: { commit: Commit; fork: Fork }[]): Promise<(Commit & { original: Commit })[]> {
+async function copy(at: Checkout, tries: { commit: Commit; fork: Fork }[]): Promise<Copy[]> {
   if (tries.length === 0) return [];
   const ids = [...new Set(tries.map(({ commit }) => `${commit.id}\n`))].join("");
   // Both commands quote a path alike.

@@ -16,6 +16,7 @@ export const FETCHED_REF = "refs/notes/csa-fetched";
 
 /** What a file's name says. Anyone can write a name, so it only tells which files are worth opening. */
 export interface Entry {
+  path: string;
   blob: string;
   bytes: number;
   base: string;
@@ -23,7 +24,10 @@ export interface Entry {
   change: string;
 }
 
-const FILE = /^\d+ blob (\w+) +(\d+)\treceipts\/\w\w\/(\w+)-(\w+)-(\w+)-\w+\.json$/;
+type Parents = [from?: string, merged?: string];
+
+const IMPORT = ["fast-import", "--quiet", "--done", "--date-format=now"];
+const FILE = /^\d+ blob (\w+) +(\d+)\t(receipts\/\w\w\/(\w+)-(\w+)-(\w+)-\w+\.json)$/;
 const CHANGE_DIGITS = 16;
 const BATCH_BYTES = 32 * 1024 * 1024;
 const MOST_TRIES = 20;
@@ -55,15 +59,21 @@ function pathOf({ receipt: { base_tree, result_tree, change }, envelope }: Signe
 /** Makes the store a descendant of this commit of another's, with the files of both. */
 export function mergeReceipts(repository: Repository, theirs: string): Promise<void> {
   return advance(repository, async (tip) => {
-    const list = async (store: string): Promise<string[]> =>
-      entries(await git(repository, ["ls-tree", "-r", "-z", "--full-tree", "-l", store]));
-    const [ours, known] = await Promise.all([tip ? list(tip) : [], list(theirs).then((lines) => new Set(lines))]);
-    const files = ours
-      .filter((line) => FILE.test(line) && !known.has(line))
-      .map((line) => line.replace(/^\d+ blob (\w+) +\d+\t(.*)/, "M 100644 $1 $2\n"));
+    const merged = tip && (await tryGit(repository, ["merge-base", "--is-ancestor", theirs, tip]));
+    if (merged && merged.exitCode === 0) return merged;
+    const [ours, others] = await Promise.all([tip ? listStore(repository, tip) : [], listStore(repository, theirs)]);
+    const known = new Set(others.map(identity));
+    const files = ours.filter((entry) => !known.has(identity(entry))).map(copying);
     if (files.length > 0) return commit(repository, "Merge receipts", [theirs, tip], files);
     return tryGit(repository, ["update-ref", RECEIPTS_REF, theirs, tip ?? ""]);
   });
+}
+
+/** A commit that adds these files to another's store, or starts one. No ref holds it. */
+export function extendStore(repository: Repository, theirs: string | undefined, added: Entry[]): Promise<string> {
+  const scratch = "refs/csa/outgoing";
+  const stream = [opening(repository, scratch, "Add receipts", [theirs]), ...added.map(copying)];
+  return git(repository, IMPORT, `${stream.join("")}\nget-mark :1\nreset ${scratch}\ndone\n`);
 }
 
 /** The files of this clone's store and of those that were fetched beside it, or undefined if there is no store. */
@@ -72,13 +82,20 @@ export async function listReceipts(at: Checkout): Promise<Entry[] | undefined> {
   // Someone else's ref may point at anything.
   const tips = refs.match(/^\w+(?= commit\t)/gm);
   if (!tips) return undefined;
-  const listings = await Promise.all(
-    [...new Set(tips)].map((tip) => git(at, ["ls-tree", "-r", "-z", "--full-tree", "-l", tip])),
-  );
-  return [...new Set(listings.flatMap(entries))].flatMap((line) => {
-    const [, blob, bytes, base = "", result = "", change = ""] = FILE.exec(line) ?? [];
-    return blob ? [{ blob, bytes: Number(bytes), base, result, change }] : [];
+  const listings = await Promise.all([...new Set(tips)].map((tip) => listStore(at, tip)));
+  return [...new Map(listings.flat().map((entry) => [identity(entry), entry])).values()];
+}
+
+export async function listStore(at: Checkout, tip: string): Promise<Entry[]> {
+  return entries(await git(at, ["ls-tree", "-r", "-z", "--full-tree", "-l", tip])).flatMap((line) => {
+    const [, blob, bytes, path = "", base = "", result = "", change = ""] = FILE.exec(line) ?? [];
+    return blob ? [{ path, blob, bytes: Number(bytes), base, result, change }] : [];
   });
+}
+
+/** With the content, since a damaged file may have a good one's name. */
+export function identity({ path, blob }: Entry): string {
+  return `${blob} ${path}`;
 }
 
 /** Gives each file's text, a batch at a time. One that is too large is not read, and has none. */
@@ -127,19 +144,19 @@ async function advance(at: Checkout, step: (tip?: string) => Promise<GitResult>)
 }
 
 /** One process writes the blobs, trees, commit and ref. */
-function commit(
-  repository: Repository,
-  message: string,
-  [from, merged]: (string | undefined)[],
-  files: string[],
-): Promise<GitResult> {
+function commit(repository: Repository, message: string, parents: Parents, files: string[]): Promise<GitResult> {
+  return tryGit(repository, IMPORT, `${opening(repository, RECEIPTS_REF, message, parents)}${files.join("")}done\n`);
+}
+
+function opening(repository: Repository, ref: string, message: string, [from, merged]: Parents): string {
   const [name, email] = ["user.name", "user.email"].map((key) => setting(repository, key)?.replace(/[<>\n]/g, ""));
-  const stream = [
-    `commit ${RECEIPTS_REF}\ncommitter ${name || "csa-runner"} <${email ?? ""}> now\n${importData(message)}`,
+  return [
+    `commit ${ref}\nmark :1\ncommitter ${name || "csa-runner"} <${email ?? ""}> now\n${importData(message)}`,
     from ? `from ${from}\n` : "",
     merged ? `merge ${merged}\n` : "",
-    ...files,
-    "done\n",
-  ];
-  return tryGit(repository, ["fast-import", "--quiet", "--done", "--date-format=now"], stream.join(""));
+  ].join("");
+}
+
+function copying({ blob, path }: Entry): string {
+  return `M 100644 ${blob} ${path}\n`;
 }

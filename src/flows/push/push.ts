@@ -1,14 +1,13 @@
 // `csa push`: the receipts, then the branch. No refspec has a plus, so nothing is ever forced.
-import { setTimeout as sleep } from "node:timers/promises";
-import { FETCHED_REF, mergeReceipts, RECEIPTS_REF, storeTip } from "../../receipt/store.ts";
 import { digest } from "../../system/digest.ts";
 import { UserError } from "../../system/errors.ts";
-import { type GitResult, git, objectId, tryGit, userGit } from "../../system/git.ts";
+import { git, objectId, tryGit, userGit } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
-import { redact } from "../../system/secrets.ts";
 import { createState } from "../../system/state.ts";
-import { ends, oneLine, printable, some } from "../../system/text.ts";
+import { some } from "../../system/text.ts";
 import { type Repository, setting } from "../../workspace/repository.ts";
+import { failed } from "./failed.ts";
+import { pushReceipts } from "./receipts.ts";
 
 export interface Pushed {
   remote: string;
@@ -21,13 +20,6 @@ export interface Pushed {
 /** By default the current branch as it is, to the remote that git would choose. */
 export type PushRequest = Partial<Omit<Pushed, "receipts">> & { signal?: AbortSignal };
 
-/** Each round has a winner, so this many can push at once. */
-const MOST_ROUNDS = 20;
-
-/** Someone else's push came first: before git looked, or between its look and its write. */
-const OVERTAKEN =
-  /\t\[rejected\]|\t\[remote rejected\] \(.*(failed to update ref|cannot lock ref|failed to lock|incorrect old value|already exists)/;
-
 export async function push(repository: Repository, request: PushRequest = {}): Promise<Pushed> {
   const { signal } = request;
   const branch = request.branch ?? (await currentBranch(repository));
@@ -35,23 +27,26 @@ export async function push(repository: Repository, request: PushRequest = {}): P
   const ref = `refs/heads/${branch}`;
   const commit = request.commit ?? (await objectId(repository, ref));
   if (!commit) throw new UserError(`${branch} has no commit yet, so there is nothing to push.`, "Make one first.");
+  const send = async (flag: string, source: string): Promise<"sent" | "diverged"> => {
+    const sent = await userGit(repository, ["push", "--porcelain", flag, "--", remote, `${source}:${ref}`], signal);
+    if (sent.exitCode === 0) return "sent";
+    if (sent.stdout.includes("\t[rejected]")) return "diverged";
+    throw failed(`${branch} was not pushed to ${remote}`, sent);
+  };
+  // The pre-push hook has its say before any receipt goes. It is told the branch's name, where that is what goes.
+  const rehearsed = await send("--dry-run", request.commit ?? ref);
   createState();
-  // First, so that the CI which the branch sets off finds them.
+  // Ahead of the branch, so that the CI which it sets off finds them.
   const receipts = await withLock([`push-${digest(repository.commonDir)}`], signal, () =>
-    pushReceipts(repository, remote, signal),
+    pushReceipts(repository, { remote, commit, signal }),
   );
-
-  // A pre-push hook is told the branch's name, where that is what goes.
-  const source = request.commit ?? ref;
-  const pushed = await userGit(repository, ["push", "--porcelain", "--", remote, `${source}:${ref}`], signal);
-  if (pushed.stdout.includes("\t[rejected]")) {
+  if (rehearsed === "diverged" || (await send("--no-verify", commit)) === "diverged") {
     throw new UserError(
       `${branch} on ${remote} has commits that yours lacks, and csa push never forces.`,
       `Run \`git pull --rebase\` and push again. If you rewrote the branch, force it with git itself: the receipts are there already.`,
       1,
     );
   }
-  if (pushed.exitCode !== 0) throw failed(`${branch} was not pushed to ${remote}`, pushed);
   if (!setting(repository, `branch.${branch}.merge`) && setting(repository, `remote.${remote}.url`)) {
     await git(repository, ["config", `branch.${branch}.remote`, remote]);
     await git(repository, ["config", `branch.${branch}.merge`, ref]);
@@ -76,32 +71,4 @@ async function currentBranch(repository: Repository): Promise<string> {
   const { stdout } = await tryGit(repository, ["symbolic-ref", "--quiet", "HEAD"]);
   if (stdout.startsWith("refs/heads/")) return stdout.slice("refs/heads/".length);
   throw new UserError("HEAD is on no branch, so there is none to push.", "Make one with `git switch -c NAME`.");
-}
-
-async function pushReceipts(repository: Repository, remote: string, signal?: AbortSignal): Promise<boolean> {
-  if (!(await storeTip(repository))) return false;
-  // The user's pre-push hook is about code, and runs for the branch.
-  const alone = ["--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
-  const send = ["push", "--porcelain", ...alone, "--", remote, `${RECEIPTS_REF}:${RECEIPTS_REF}`];
-  // Without --refmap, a fetch refspec for notes in the user's config would overwrite the receipts that are to go.
-  const quietly = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
-  const source = setting(repository, `remote.${remote}.pushurl`) ?? remote;
-  const fetch = ["fetch", ...quietly, "--", source, `+${RECEIPTS_REF}:${FETCHED_REF}`];
-  for (let round = 1; ; round++) {
-    const sent = await userGit(repository, send, signal);
-    if (sent.exitCode === 0) return true;
-    if (!OVERTAKEN.test(sent.stdout) || round === MOST_ROUNDS)
-      throw failed(`The receipts were not pushed to ${remote}, and so neither was the branch`, sent);
-    if (round > 1) await sleep(Math.random() * 100 * round, undefined, { signal });
-    const fetched = await userGit(repository, fetch, signal);
-    const theirs = fetched.exitCode === 0 && (await storeTip(repository, FETCHED_REF));
-    // The winner of a first push may still be writing the ref.
-    if (theirs) await mergeReceipts(repository, theirs);
-    else if (round > 2) throw failed(`The receipts of ${remote} could not be fetched`, fetched);
-  }
-}
-
-function failed(what: string, { stdout, stderr }: GitResult): UserError {
-  const said = printable(redact(`${stdout}\n${stderr}`)).trim();
-  return new UserError(`${oneLine(what)}:\n${ends(said, 4000)}`, "Mend what git reports, and push again.", 1);
 }

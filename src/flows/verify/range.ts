@@ -33,7 +33,7 @@ export async function verifyRange(
   const shelf = new Shelf(entries ?? [], (wanted) => readReceipts(at, wanted), { keys, settings });
   const changing = commits.filter(({ id, tree, parentTree }) => tree !== parentTree && !merges.has(id));
   const covers = await coverCommits(shelf, changing, (rest) => changeDigests(at, rest));
-  const bare = changing.filter(({ id, parents }) => parents.length === 1 && covers.get(id)?.how === "none");
+  const bare = changing.filter(({ id }) => covers.get(id)?.how === "none");
   for (const [id, cover] of await coverMovedSquashes(at, shelf, bare)) covers.set(id, cover);
   const given = { exact: request.exact ?? false, fetched: entries !== undefined, shallow };
   const found = commits.map((commit) => explainCommit(commit, covers.get(commit.id), given));
