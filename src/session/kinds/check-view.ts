@@ -14,6 +14,8 @@ export function nextAfterCheck(
       ? 'git add -A && git commit -m "<message>"'
       : 'git add <the files> && git commit -m "<message>" <the files>';
   }
-  const open = ["review_unavailable", "review_split", "preexisting_failure"].includes(ruling?.reasons[0]?.code ?? "");
+  const open = ["review_unavailable", "review_split", "preexisting_failure", "manager_decision"].includes(
+    ruling?.reasons[0]?.code ?? "",
+  );
   return open ? `csa decide ${id} <approve|reject> --reason "<why>"` : again;
 }
