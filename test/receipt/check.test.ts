@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { MENDED, test } from "../support/project.ts";
+import { MENDED, TASK, test } from "../support/project.ts";
 import { PASSES, payloadOf, statuses, trustOwnKey } from "./support.ts";
 
 test("an edit is approved by any passing command, covers its commit, and can be withdrawn", async ({ project }) => {
@@ -35,8 +35,16 @@ test("an edit is approved by any passing command, covers its commit, and can be 
   expect(await statuses(p, "base..")).toEqual(["exact"]);
   await p.json("decide", approved.session, "reject", "--reason", "A mistake");
   expect(await statuses(p, "base..")).toEqual(["withdrawn"]);
+  const again = ["check", "--commit", "HEAD", "--done-when", "`true` passes"];
+  expect(await p.json(...again)).toMatchObject({
+    outcome: "escalate manager_decision",
+    why: expect.stringContaining(`session ${approved.session}: "A mistake"`),
+    next: expect.stringContaining("csa decide"),
+  });
   await p.json("decide", approved.session, "approve", "--reason", "No mistake");
   expect(await statuses(p, "base..")).toContain("override");
+  await p.json(...again);
+  expect(await statuses(p, "base..")).toEqual(["exact"]);
 });
 
 test("a large edit goes to a reviewer, whose objection is not escaped by asking again", async ({ project }) => {
@@ -58,6 +66,37 @@ test("a large edit goes to a reviewer, whose objection is not escaped by asking 
   expect((await p.csa("check", ...PASSES)).stdout).toMatch(
     /^APPROVE, .*receipt[^]*CLEAN by reviewer[^]*Next: git add -A/,
   );
+});
+
+test("a verdict that blocked a run blocks a check of its change, until a reviewer clears it", async ({ project }) => {
+  const p = await project({
+    author: "mend; finish",
+    reviewer: `if [ -e "$NOTES/mild" ]; then pass; else object 'It is bad'; fi`,
+  });
+  const run = await p.run(TASK, "--review", "--attempts", "1");
+  expect(run.outcome).toBe("reject review_findings");
+  const check = (commit) => p.json("check", "--commit", commit, ...PASSES);
+  p.write("../notes/mild", "");
+  const blocked = await check(run.commit);
+  expect(blocked).toMatchObject({ outcome: "reject review_findings", notes: [expect.stringContaining(run.session)] });
+  expect([p.started("review"), await p.sh("git for-each-ref refs/notes")]).toEqual([1, ""]);
+
+  // On another base the findings may no longer hold, and an override is no clean verdict.
+  await p.sh(`touch newer; git add newer; git commit -qm Newer; git cherry-pick ${run.commit}`);
+  expect(await check("HEAD")).toMatchObject({ outcome: "approve", reviews: [{ verdict: "CLEAN" }] });
+  await p.json("decide", blocked.session, "approve", "--reason", "The reviewer is wrong");
+  expect(await check(run.commit)).toMatchObject({ outcome: "approve", reviews: [{ verdict: "CLEAN" }] });
+  expect(p.started("review")).toBe(3);
+});
+
+test("a commit that a review blocked is not covered by a check of it, or of a range around it", async ({ project }) => {
+  const p = await project({ reviewer: "object 'It is bad'" });
+  await trustOwnKey(p, '[run]\ngate = ["true"]');
+  await p.sh("touch a; git add a; git commit -qm A; touch b; git add b; git commit -qm B");
+  await p.json("review", "--commit", "HEAD~");
+  expect((await p.json("check", "--commit", "HEAD~")).outcome).toBe("reject review_findings");
+  expect((await p.json("check", "--range", "base..HEAD")).notes.join()).toContain("review_findings");
+  expect(await statuses(p, "base..")).toEqual(["changed", "exact"]);
 });
 
 test("a hook that reformats leaves the files alone, and a commit made without it is not approved", async ({
@@ -95,6 +134,7 @@ test("a range is judged as a whole, and a commit in it is covered only if it pas
   expect(await statuses(p, "base..", "--exact")).toEqual(["exact"]);
   await p.json("decide", checked.session, "reject", "--reason", "Not yet");
   expect(await statuses(p, "base..each")).toEqual(["withdrawn", "no_receipt", "withdrawn", "withdrawn"]);
+  expect((await p.json("check", "--commit", "each")).outcome).toBe("escalate manager_decision");
 });
 
 test("a root commit can be checked, and a gate that was failing already is told apart", async ({ project }) => {
