@@ -11,6 +11,8 @@ const FETCH = `git fetch origin +${RECEIPTS_REF}:${FETCHED_REF}`;
 export interface Circumstances {
   /** Whether carrying over is refused. */
   exact: boolean;
+  /** Whether the checks are about to run again. */
+  rerun: boolean;
   /** Whether the clone has any receipts. */
   fetched: boolean;
   shallow: boolean;
@@ -28,7 +30,7 @@ export function trust(signer: string | undefined): string {
   return `If you know whose it is, add "${signer}" to \`keys\` under [verify] in csa.toml on the base branch, or pass --key.`;
 }
 
-function find({ id, parents }: Commit, cover: Cover | undefined, given: Circumstances): Finding {
+function find({ id, tree, parents }: Commit, cover: Cover | undefined, given: Circumstances): Finding {
   const merge = parents.length > 1;
   if (!cover && merge) return { status: "merge", message: "A merge that adds nothing of its own." };
   if (!cover) return { status: "empty", message: "It changes no file." };
@@ -41,9 +43,12 @@ function find({ id, parents }: Commit, cover: Cover | undefined, given: Circumst
       how === "rebased"
         ? `the same change was ${approved} on another base`
         : `it squashes ${count(receipts.length, "approved change")}`;
-    return given.exact
-      ? { status: "not_exact", message: `Only carried over, which --exact refuses: ${what}.`, fix }
-      : { status: "carried_over", message: `Carried over: ${what}.`, receipts };
+    if (given.exact) return { status: "not_exact", message: `Only carried over, which --exact refuses: ${what}.`, fix };
+    const checkedHere = given.rerun || receipts.at(-1)?.result_tree === tree;
+    const caution = checkedHere
+      ? ""
+      : " Its checks passed on the old base, and have not run on these files: --rerun runs them.";
+    return { status: "carried_over", message: `Carried over: ${what}.${caution}`, receipts };
   }
 
   if (cover.refused) return refused(id, cover.refused);

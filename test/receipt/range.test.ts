@@ -81,13 +81,16 @@ test("a rebase and a squash are carried over, but not a squash with a gap or an 
   expect(await found(p)).toBe("override");
   await vouch(p, ["all~2"]);
   expect((await verifyRange(p, { range: "HEAD~.." })).commits).toMatchObject([
-    { status: "carried_over", receipts: { length: 3 } },
+    { status: "carried_over", receipts: { length: 3 }, message: "Carried over: it squashes 3 approved changes." },
   ]);
   expect(await found(p, undefined, { exact: true })).toBe("not_exact");
   await p.sh("chmod +x a; git commit -qa --amend --no-edit");
   expect(await found(p)).toBe("changed");
   await p.sh(`${ADD} git switch -qc trunk ${p.start}; add c; git rebase -q trunk all`);
   expect(await found(p, "trunk...HEAD")).toBe("carried_over carried_over carried_over empty");
+  expect((await verifyRange(p, { range: "HEAD~2..HEAD~" })).commits[0].message).toContain(
+    "have not run on these files",
+  );
   expect(await found(p, "trunk..", { exact: true })).toBe("not_exact not_exact not_exact empty");
 });
 

@@ -35,7 +35,12 @@ export async function verifyRange(
   const covers = await coverCommits(shelf, changing, (rest) => changeDigests(at, rest));
   const bare = changing.filter(({ id }) => covers.get(id)?.how === "none");
   for (const [id, cover] of await coverMovedSquashes(at, shelf, bare)) covers.set(id, cover);
-  const given = { exact: request.exact ?? false, fetched: entries !== undefined, shallow };
+  const given = {
+    exact: request.exact ?? false,
+    rerun: request.rerun ?? false,
+    fetched: entries !== undefined,
+    shallow,
+  };
   const found = commits.map((commit) => explainCommit(commit, covers.get(commit.id), given));
 
   const vouched = found.filter(({ receipts }) => receipts.length > 0);
