@@ -1,11 +1,9 @@
 // What a session's record shows, as a signed receipt.
 import fs from "node:fs";
-import type { CheckResult, Evidence } from "../contracts/evidence.ts";
-import type { CommandCriterion, Criterion } from "../contracts/packet/types.ts";
-import type { ReceiptCheck } from "../contracts/receipt.ts";
+import type { Evidence } from "../contracts/evidence.ts";
 import { type Signed, seal } from "../receipt/envelope.ts";
 import { signingKey } from "../receipt/key.ts";
-import { publishable } from "../receipt/publishable.ts";
+import { publishable, publishCheck } from "../receipt/publishable.ts";
 import { storeReceipts } from "../receipt/store.ts";
 import { sha256 } from "../system/digest.ts";
 import { explain, messageOf } from "../system/errors.ts";
@@ -154,35 +152,4 @@ function noReceipt(error: unknown): string {
 
 function describeError(error: unknown): string {
   return redact(`${messageOf(error).trim()} ${explain(error)?.fix ?? ""}`.trim());
-}
-
-function publishCheck({ task, root }: Session, result: CheckResult): ReceiptCheck {
-  const { kind, source, passed, passedOnBase = null, failure } = result;
-  const gate = task.config.run.gate.map((command, index) => ({
-    command: command.trim(),
-    concealed: (task.concealedGate?.[index] ?? command).trim(),
-  }));
-  const text =
-    gate.find(({ command }) => source === "gate" && command === result.text.trim())?.concealed ?? result.text;
-  const ofGate: CommandCriterion = { kind: "command", text, command: text, exitCode: 0 };
-  const criterion: Criterion | undefined =
-    source === "gate" ? ofGate : task.doneWhen.find((each) => source === "done_when" && each.text === text);
-  let redacted = false;
-  const safe = (written: string): string => {
-    const published = publishable(written, root);
-    redacted ||= published.redacted;
-    return published.text;
-  };
-  const how: Partial<ReceiptCheck> = {};
-  if (criterion?.kind === "command") {
-    // A command that DONE WHEN also names runs once, under that name.
-    const gated = criterion.exitCode === 0 && gate.find(({ concealed }) => concealed === criterion.command.trim());
-    Object.assign(how, { command: safe(criterion.command), exit_code: criterion.exitCode });
-    if (gated) how.gate = sha256(gated.command);
-  } else if (criterion?.kind === "file") {
-    Object.assign(how, { path: safe(criterion.path), expect: criterion.expect });
-    if (criterion.expect === "contains") how.content = safe(criterion.content);
-  }
-  const output = failure === undefined ? undefined : sha256(failure);
-  return { text: safe(text), kind, source, ...how, redacted, passed, passed_on_base: passedOnBase, output };
 }

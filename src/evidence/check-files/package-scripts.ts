@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { foldersOf } from "../../contracts/paths.ts";
+import { parseJson } from "../../system/json.ts";
 import { normalizeSaved, shellWord } from "../../system/text.ts";
 import { type Launch, oneOf, type Place, readMixed, valuesOf } from "./launch.ts";
 
@@ -58,12 +59,8 @@ function scriptsAt(from: string, place: Place): { folder: string; scripts: Map<s
   return { folder: ".", scripts: new Map() };
 }
 
+/** None if the file cannot be read, as the package manager cannot run it either. */
 function scriptsIn(text: string): Map<string, string> {
-  try {
-    const { scripts } = manifestSchema.parse(JSON.parse(normalizeSaved(text)));
-    return new Map(Object.entries(scripts).map(([name, script]) => [name, String(script)]));
-  } catch {
-    // The package manager cannot run it either.
-    return new Map();
-  }
+  const scripts = manifestSchema.safeParse(parseJson(normalizeSaved(text))).data?.scripts ?? {};
+  return new Map(Object.entries(scripts).map(([name, script]) => [name, String(script)]));
 }
