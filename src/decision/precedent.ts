@@ -1,7 +1,6 @@
 // What earlier sessions about the very same change still hold against it. Pure.
 import type { Finding } from "../contracts/report.ts";
 import { blocks, isBlocking, lastReview, type Review } from "../contracts/review.ts";
-import { digest } from "../system/digest.ts";
 
 /** One session's dealings with the change. */
 export interface Precedent {
@@ -30,17 +29,21 @@ export interface Objections {
 export function objections(precedents: readonly Precedent[]): Objections {
   // A verdict is copied into each session that it bears on, and an approval of any of them settles it.
   const approvedDespite = (by: Precedent["approvedBy"]): Set<string> =>
-    new Set(precedents.filter(({ approvedBy }) => approvedBy === by).flatMap(({ reviews }) => reviews.map(digest)));
+    new Set(precedents.filter(({ approvedBy }) => approvedBy === by).flatMap(({ reviews }) => reviews.map(identity)));
   const [cleared, overruled] = [approvedDespite("runner"), approvedDespite("manager")];
   const open = ({ reviews }: Precedent): Review[] =>
-    lastReview(reviews).filter((review) => isBlocking(review) && !cleared.has(digest(review)));
+    lastReview(reviews).filter((review) => isBlocking(review) && !cleared.has(identity(review)));
   const last = precedents
     .filter(({ approvedBy, landed, rejection }) => approvedBy === "manager" || landed || rejection !== undefined)
     .toSorted((one, other) => (one.at < other.at ? -1 : 1))
     .at(-1);
   return {
-    blocking: precedents.filter((each) => each.sameTrees && open(each).some((one) => !overruled.has(digest(one)))),
+    blocking: precedents.filter((each) => each.sameTrees && open(each).some((one) => !overruled.has(identity(one)))),
     doubts: precedents.flatMap(open).flatMap(({ findings }) => findings.filter(blocks)),
     rejected: last?.rejection === undefined ? undefined : last,
   };
+}
+
+function identity(review: Review): string {
+  return JSON.stringify(review);
 }
