@@ -102,7 +102,9 @@ test("actionlint accepts the workflow, the action and each of its steps", async 
   p.write("action/action.yml", read("action.yml"));
   const local = read("docs/workflow.yml").replace("OWNER/csa-runner@main", "./action");
   expect(await lint(`${local}        with:\n          exact: true\n`)).toEqual(clean);
-  expect((await lint(`${local}          exakt: true\n`)).stdout).toContain('input "exakt" is not defined');
+  expect((await lint(`${local}        with:\n          exakt: true\n`)).stdout).toContain(
+    'input "exakt" is not defined',
+  );
 
   // It does not look into an action's steps, so they are given to it as those of a workflow.
   const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: "string" }]));
