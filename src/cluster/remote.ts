@@ -7,6 +7,7 @@ import { digest } from "../system/digest.ts";
 import { messageOf, ToolError, UserError } from "../system/errors.ts";
 import { realPath } from "../system/files.ts";
 import { type Checkout, git, importData, tryGit } from "../system/git.ts";
+import { group } from "../system/group.ts";
 import { oneLine } from "../system/text.ts";
 import { PROTOCOL } from "./protocol.ts";
 
@@ -89,11 +90,12 @@ export class Remote {
   async list(base: string): Promise<(subject: string) => string[]> {
     await this.#fetchAll();
     const log = await git(this.at, ["rev-list", "--format=%s", `--glob=${this.refs}/from`, `^${base}`, "--"]);
-    const commits = new Map<string, string[]>();
-    for (const [, commit = "", subject = ""] of log.matchAll(/^commit (\w+)\n(.*)/gm)) {
-      (commits.get(subject) ?? commits.set(subject, []).get(subject))?.push(commit);
-      this.#here.set(commit, Promise.resolve());
-    }
+    const sent = Array.from(
+      log.matchAll(/^commit (\w+)\n(.*)/gm),
+      ([, id = "", subject = ""]) => [subject, id] as const,
+    );
+    for (const [, commit] of sent) this.#here.set(commit, Promise.resolve());
+    const commits = group(sent);
     return (subject) => commits.get(subject) ?? [];
   }
 

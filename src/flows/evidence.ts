@@ -15,7 +15,6 @@ import type { Turn } from "../session/turn.ts";
 import { tryGit } from "../system/git.ts";
 import { keep } from "../workspace/objects.ts";
 import type { Workspace } from "../workspace/pool.ts";
-import type { Site } from "../workspace/site.ts";
 import { allCriteria, reviewAsked } from "./criteria.ts";
 
 /** Checks that a kind of session adds to those of its packet. */

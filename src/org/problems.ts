@@ -2,8 +2,8 @@
 import type { Config } from "../contracts/config.ts";
 import type { Roles } from "../contracts/roles.ts";
 import { UserError } from "../system/errors.ts";
+import { group } from "../system/group.ts";
 import { oneLine } from "../system/text.ts";
-import { group } from "./group.ts";
 import { findRole, folded, listRoles, type Role, superiorsOf } from "./registry.ts";
 
 /** A name is also that of a folder, a lock and a cell of the board. */

@@ -1,6 +1,7 @@
 // How each tool and model has fared. docs/watching.md defines every figure. Pure.
-import { group } from "../org/group.ts";
+
 import type { Mark } from "../session/marks.ts";
+import { group } from "../system/group.ts";
 
 export interface Score {
   tool: string;

@@ -1,11 +1,12 @@
 // What `csa watch` shows, as data. Only the sessions that get a row are read, however many are on record.
-import { group } from "../org/group.ts";
+
 import type { Listed, Summary } from "../session/listing.ts";
 import { type Activity, readActivities } from "../session/live.ts";
 import { type Progress, progressOf, runningAgents } from "../session/progress.ts";
 import type { Reader } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { viewSession } from "../session/view.ts";
+import { group } from "../system/group.ts";
 import { head, oneLine } from "../system/text.ts";
 
 export interface Board {

@@ -6,8 +6,8 @@ import type { Admitted, Preview } from "../../contracts/request.ts";
 import type { Batch } from "../../session/kinds/batch.ts";
 import type { Session } from "../../session/session.ts";
 import { UserError } from "../../system/errors.ts";
-import { shellWord } from "../../system/text.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
+import { commandLine } from "../command-line.ts";
 import { type OrderOf, packetOf } from "../order.ts";
 import { requireBatchStarter } from "../org/appoint.ts";
 import { bindBatch } from "../org/bind.ts";
@@ -69,29 +69,9 @@ function termsOfBatch(order: OrderOf<"batch">, plan?: Planned): Terms {
 }
 
 function commandOf({ request }: OrderOf<"batch">, plan?: Planned): string {
-  const { file = "-", scope = [], doneWhen = [], budget } = request;
-  const named = {
-    tool: request.tool,
-    tier: request.tier,
-    model: request.model,
-    role: request.role,
-    budget,
-    remote: request.remote,
-    queue: request.queue,
-  };
-  const switches = {
-    "read-only": request.readOnly,
-    review: request.review,
-    land: request.land,
-    cluster: request.cluster,
-    "no-sandbox": request.unconfined,
-  };
-  const words = [
-    ...(plan ? ["implement", plan.session, ...(plan.remarks ? [plan.remarks] : [])] : ["batch", file]),
-    ...scope.flatMap((glob) => ["--scope", glob]),
-    ...doneWhen.flatMap((text) => ["--done-when", text]),
-    ...Object.entries(named).flatMap(([name, value]) => (value ? [`--${name}`, `${value}`] : [])),
-    ...Object.entries(switches).flatMap(([name, on]) => (on ? [`--${name}`] : [])),
-  ];
-  return `csa ${words.map(shellWord).join(" ")}`;
+  const { file = "-", scope, tool, tier, model, role, budget, remote, queue, review, land, cluster } = request;
+  const words = plan ? ["implement", plan.session, ...(plan.remarks ? [plan.remarks] : [])] : ["batch", file];
+  const valued = { scope, "done-when": request.doneWhen, tool, tier, model, role, budget, remote, queue };
+  const switches = { "read-only": request.readOnly, review, land, cluster, "no-sandbox": request.unconfined };
+  return commandLine(words, { ...valued, ...switches });
 }

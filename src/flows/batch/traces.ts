@@ -6,6 +6,7 @@ import { findSession } from "../../session/record.ts";
 import { awaitsLanding, hasChange, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
+import { UserError } from "../../system/errors.ts";
 import { readText, remove, writeWhole } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
 import { parseJson } from "../../system/json.ts";
@@ -27,6 +28,8 @@ interface Trace {
 
 /** By the task's key. */
 type Traces = Record<string, Trace>;
+
+const TRACES_VERSION = 1;
 
 const UNSURE: Reason = {
   code: "land_conflict",
@@ -100,10 +103,15 @@ function traceOf(session: Session): Trace {
 }
 
 function readTraces(name: string): Traces {
-  return (parseJson(readText(statePath("batches", name)) ?? "") as Traces | undefined) ?? {};
+  const stored = parseJson(readText(statePath("batches", name)) ?? "") as
+    | { version: number; traces: Traces }
+    | undefined;
+  if (stored && stored.version > TRACES_VERSION)
+    throw new UserError("A newer csa has noted which of this batch's tasks have landed.", "Upgrade csa-runner.");
+  return stored?.traces ?? {};
 }
 
 function writeTraces(name: string, traces: Traces): void {
   if (Object.keys(traces).length === 0) remove(statePath("batches", name));
-  else writeWhole(statePath("batches", name), JSON.stringify(traces));
+  else writeWhole(statePath("batches", name), JSON.stringify({ version: TRACES_VERSION, traces }));
 }

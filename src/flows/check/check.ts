@@ -1,4 +1,5 @@
 // `csa check`: work that was made without the runner gets a decision, and on approval its receipt at once.
+
 import path from "node:path";
 import { reviewingTools } from "../../agents/panel.ts";
 import { findTool } from "../../agents/tools.ts";
@@ -9,10 +10,11 @@ import { storeOwnApproval } from "../../session/receipt.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { redact } from "../../system/secrets.ts";
-import { count, oneLine, shellWord, some } from "../../system/text.ts";
+import { count, oneLine, some } from "../../system/text.ts";
 import type { View } from "../../workspace/caller.ts";
 import { changedPaths, keep } from "../../workspace/objects.ts";
 import { admit, bareTerms, look, type Terms } from "../admit.ts";
+import { commandLine, fitsBrief } from "../command-line.ts";
 import { Host } from "../host.ts";
 import { type OrderOf, packetOf } from "../order.ts";
 import { milestones } from "../supervise.ts";
@@ -130,10 +132,8 @@ async function partOf({ order, view, target: range, bounds }: Checking, commit: 
 function commandOf({ request, repository: { root, folder } }: OrderOf<"check">): string {
   const { commit, range, lane, scope, doneWhen, role, review, unconfined } = request;
   const files = request.files?.map((file) => path.relative(path.join(root, folder), path.resolve(root, file)) || ".");
-  const [start, subject] = lane ? ["csa lane review", { as: lane }] : ["csa check", { commit, range, file: files }];
-  const valued = Object.entries({ ...subject, scope, "done-when": doneWhen, role });
-  const flags = valued.flatMap(([name, values = []]) => [values].flat().flatMap((value) => [`--${name}`, value]));
-  const switches = [...(review ? ["--review"] : []), ...(unconfined ? ["--no-sandbox"] : [])];
-  const command = redact([start, ...[...flags, ...switches].map(shellWord)].join(" "));
-  return Buffer.byteLength(command) <= 300 && !command.includes("\n") ? command : `${start} <the same flags>`;
+  const [words, subject] = lane ? [["lane", "review"], { as: lane }] : [["check"], { commit, range, file: files }];
+  const flags = { ...subject, scope, "done-when": doneWhen, role, review, "no-sandbox": unconfined };
+  const command = redact(commandLine(words, flags));
+  return fitsBrief(command) ? command : `${commandLine(words, {})} <the same flags>`;
 }

@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { outOfScope } from "../../evidence/scope.ts";
-import { group } from "../../org/group.ts";
 import { ignoredTier } from "../../org/problems.ts";
 import { listRoles, type Role, reportsOf, scopeOf } from "../../org/registry.ts";
 import { isWithin } from "../../system/files.ts";
 import { entries, git } from "../../system/git.ts";
+import { group } from "../../system/group.ts";
 import { some } from "../../system/text.ts";
 import type { Desk } from "./answer.ts";
 

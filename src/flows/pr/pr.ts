@@ -1,4 +1,5 @@
 // `csa pr`: pushes a branch, and sees its pull request through review and CI.
+
 import { chooseAuthors } from "../../agents/choose.ts";
 import { escalate, type Ruling } from "../../contracts/decision.ts";
 import { type PullRequest, UNJUDGED } from "../../contracts/pull-request.ts";
@@ -10,8 +11,9 @@ import { keptSession } from "../../session/kept.ts";
 import type { Turn } from "../../session/turn.ts";
 import { explain, UserError } from "../../system/errors.ts";
 import { redact } from "../../system/secrets.ts";
-import { shellWord, some } from "../../system/text.ts";
+import { some } from "../../system/text.ts";
 import { admit, bareTerms, look } from "../admit.ts";
+import { commandLine } from "../command-line.ts";
 import type { OrderOf } from "../order.ts";
 import { begin, seenIn } from "../start.ts";
 import { mend, unfinishedRound } from "./mend.ts";
@@ -76,11 +78,18 @@ async function attend(turn: Turn, order: OrderOf<"pr">, target: Target): Promise
 /** What an earlier dispatch found out holds only for the same pull request. */
 function opening({ record, site }: Turn, { request }: OrderOf<"pr">, { existing, base }: Target): PullRequest {
   const earlier = record.session.pullRequest;
-  const { rounds, tool, tier, model, role, budget } = request;
-  const flags = Object.entries({ base: request.base, rounds, tool, tier, model, role, budget }).flatMap(
-    ([name, value]) => (value === undefined ? [] : [`--${name}`, shellWord(`${value}`)]),
-  );
-  const switches = [request.merge && "--merge", request.unconfined && "--no-sandbox"].filter(Boolean);
+  const { rounds, tool, tier, model, role, budget, merge: merges, unconfined } = request;
+  const flags = {
+    base: request.base,
+    rounds,
+    tool,
+    tier,
+    model,
+    role,
+    budget,
+    merge: merges,
+    "no-sandbox": unconfined,
+  };
   return {
     head: existing?.head.sha ?? site.start.head,
     ...UNJUDGED,
@@ -98,7 +107,7 @@ function opening({ record, site }: Turn, { request }: OrderOf<"pr">, { existing,
     rounds: 0,
     merged: false,
     waiting: null,
-    next: ["csa pr", ...flags, ...switches].join(" "),
+    next: commandLine(["pr"], flags),
   };
 }
 

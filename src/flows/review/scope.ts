@@ -1,4 +1,5 @@
 // `csa review`: reviewers judge a session or a scope in git.
+
 import { isDeepStrictEqual } from "node:util";
 import { choicesOf, reviewingTools } from "../../agents/panel.ts";
 import { findTool } from "../../agents/tools.ts";
@@ -11,8 +12,9 @@ import { readSessions } from "../../session/record.ts";
 import { awaitsLanding, isDiscarded, type Session } from "../../session/session.ts";
 import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
-import { normalizeSaved, shellWord, some } from "../../system/text.ts";
+import { normalizeSaved, some } from "../../system/text.ts";
 import { admit, bareTerms } from "../admit.ts";
+import { commandLine, fitsBrief } from "../command-line.ts";
 import type { OrderOf } from "../order.ts";
 import { fix, requireFixable } from "./fix.ts";
 import { holdingJudged, tellCutShort, tellJudged } from "./judged.ts";
@@ -135,13 +137,8 @@ function commandOf(request: RequestOf<"review">): string {
   const { session, files = [], commit, range, branch, file: context } = request;
   const { mode, reviewers, consensus, tool, tier, model, role } = request;
   const scope = session ?? (files.length > 0 || (commit ?? range ?? branch) ? [] : "--diff");
-  const flags = Object.entries({ commit, range, branch, mode, context, reviewers, consensus, tool, tier, model, role });
-  const words = [
-    ...flags.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, `${value}`])),
-    ...(files.length > 0 ? ["--files", ...files] : []),
-    ...(request.unconfined ? ["--no-sandbox"] : []),
-  ];
-  const command = ["csa", "review", scope, words].flat().map(shellWord).join(" ");
-  // The brief has to hold it whole.
-  return Buffer.byteLength(command) <= 300 ? command : "csa review <the same scope and flags>";
+  const flags = { commit, range, branch, mode, context, reviewers, consensus, tool, tier, model, role };
+  const words = ["review", scope, files.length > 0 ? ["--files", ...files] : []].flat();
+  const command = commandLine(words, { ...flags, "no-sandbox": request.unconfined });
+  return fitsBrief(command) ? command : "csa review <the same scope and flags>";
 }

@@ -4,8 +4,8 @@ import path from "node:path";
 import { foldersOf } from "../../contracts/paths.ts";
 import { hasCode } from "../../system/errors.ts";
 import { list, lstat, remove, untrustedText, writeWhole } from "../../system/files.ts";
+import { group } from "../../system/group.ts";
 import { oneLine, some } from "../../system/text.ts";
-import { group } from "../group.ts";
 import { keyOf } from "./keys.ts";
 import { describeOwner, formatOwner, type Owner, parseOwner } from "./owner.ts";
 
