@@ -24,6 +24,8 @@ export interface Grant {
   network: Policy["network"];
   writable?: string[];
   readOnly?: string[];
+  /** Exceptions within those. */
+  rules?: Rule[];
   /** The variables and files of its own login. */
   login?: { variables: string[]; files: string[] };
   /** All of the user's credentials, which only setup on the caller's own files may have. */
@@ -63,6 +65,7 @@ export function confine(
   const writable = [workspace.root, ...caches.writable, ...(grant.writable ?? [])];
   const rules = [
     ...fileRules(site, writable, [...(grant.readOnly ?? []), ...(grant.network === "private" ? caches.sealed : [])]),
+    ...(grant.rules ?? []),
     ...secretRules(site, grant, variables),
     ...(grant.login ? managerSkillRules() : []),
     ...(grant.alone ? aloneRules(site) : []),

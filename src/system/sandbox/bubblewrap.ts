@@ -33,11 +33,10 @@ function mounts(rules: Rule[]): string[] {
   const emptied = rules.filter(({ path, access }) => access === "none" && fs.statSync(path).isDirectory());
   const mount = (rule: Rule): string[] => {
     if (emptied.includes(rule)) return ["--tmpfs", rule.path];
-    return [
-      rule.access === "write" ? "--bind" : "--ro-bind",
-      rule.access === "none" ? (rule.standIn ?? emptyFile()) : rule.path,
-      rule.path,
-    ];
+    if (rule.access === "none") return ["--ro-bind", rule.standIn ?? emptyFile(), rule.path];
+    if (rule.access === "write") return ["--bind", rule.standIn ?? rule.path, rule.path];
+    // A file such as a database's journal may be gone by the time that it is mounted.
+    return ["--ro-bind-try", rule.path, rule.path];
   };
   // Last, since deeper rules have to make their mount points first.
   return [...rules.flatMap(mount), ...emptied.flatMap(({ path }) => ["--remount-ro", path])];

@@ -4,7 +4,7 @@ import { realPath } from "../files.ts";
 export interface Rule {
   path: string;
   access: "write" | "read" | "none";
-  /** What to show in a hidden file's place, where the sandbox can. */
+  /** What to show in the place of a hidden file or a writable folder, where the sandbox can. */
   standIn?: string;
 }
 
