@@ -2,6 +2,7 @@ import path from "node:path";
 import type { ToolFailure } from "../contracts/failure.ts";
 import type { Usage } from "../contracts/usage.ts";
 import { list } from "../system/files.ts";
+import type { Rule } from "../system/sandbox/policy.ts";
 import type { StepReader } from "./read-steps.ts";
 import type { Step } from "./steps.ts";
 
@@ -24,6 +25,8 @@ export interface Adapter {
   /** Variables by which a running copy of this tool marks its children. No agent or check inherits them. */
   markers: RegExp;
   home(home: string, env: NodeJS.ProcessEnv): ToolHome;
+  /** Keeps a confined agent from the user's memories and other conversations. Creates the folders that it names. */
+  guardHistory(call: Place): Rule[];
   command(call: Call): Command;
   /** Reads one run: what each JSON line of stdout says. Later news replaces earlier news, field by field. */
   reader(call: Call): (event: unknown) => News;
@@ -48,7 +51,7 @@ export interface Command {
 
 /** The tool's files in the user's home. All paths are absolute. */
 export interface ToolHome {
-  /** Folders that it must be able to write: its login and conversations. Created if missing. */
+  /** Folders that it must be able to write, for its login to refresh. Created if missing. */
   state: string[];
   /** Settings and instructions, kept read-only. A missing one is first created, so that an agent cannot create it. */
   settings: Setting[];
@@ -94,6 +97,8 @@ export interface Call {
   /** The environment that the tool will get. */
   env: NodeJS.ProcessEnv;
 }
+
+export type Place = Pick<Call, "workspace" | "conversation" | "model" | "env">;
 
 export interface News {
   conversation?: string;

@@ -1,10 +1,20 @@
 import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
-import { readText } from "../system/files.ts";
+import { list, readText, realPath } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import { type Adapter, type Call, type Command, MANAGER_SKILL, settingsIn, type ToolHome } from "./adapter.ts";
+import type { Rule } from "../system/sandbox/policy.ts";
+import {
+  type Adapter,
+  type Call,
+  type Command,
+  MANAGER_SKILL,
+  type Place,
+  settingsIn,
+  type ToolHome,
+} from "./adapter.ts";
 import { reader } from "./claude-code-events.ts";
+import { readOnlyIn, replacedIn, writableOnly } from "./history.ts";
 import { claudeCodeSteps } from "./read-steps.ts";
 
 export const claudeCode: Adapter = {
@@ -17,6 +27,7 @@ export const claudeCode: Adapter = {
   markers:
     /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|MESSAGING|PERSONS|SESSION|STARTER)_\w+))$/,
   home,
+  guardHistory,
   command,
   reader,
   steps: claudeCodeSteps,
@@ -24,7 +35,7 @@ export const claudeCode: Adapter = {
   runningTotals: [],
 };
 
-function configFolder(userHome: string, env: NodeJS.ProcessEnv): string {
+function configFolder(env: NodeJS.ProcessEnv, userHome = env.HOME ?? os.homedir()): string {
   return path.resolve(env.CLAUDE_CONFIG_DIR || path.join(userHome, ".claude"));
 }
 
@@ -34,7 +45,7 @@ const settingsSchema = z.object({ env: z.record(z.string(), z.unknown()) });
 
 /** A cloud's keys open much more than a model, so they count only where Claude Code is switched to that cloud. */
 function login(env: NodeJS.ProcessEnv): string[] {
-  const saved = readText(path.join(configFolder(env.HOME ?? os.homedir(), env), "settings.json"));
+  const saved = readText(path.join(configFolder(env), "settings.json"));
   const switches = { ...env, ...settingsSchema.safeParse(parseJson(saved ?? "")).data?.env };
   const uses = (cloud: string): boolean => /^(1|true|yes|on)$/i.test(String(switches[`CLAUDE_CODE_USE_${cloud}`]));
   const patterns = [LOGIN, /^CLAUDE_CODE_SKIP_\w+_AUTH$/];
@@ -47,24 +58,49 @@ function login(env: NodeJS.ProcessEnv): string[] {
 
 const SETTINGS = {
   files: { "settings.json": "{}\n", "CLAUDE.md": "" },
-  folders: ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"],
+  folders: ["agent-memory", "agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"],
   // What settings commonly start or import, and an installation in this folder.
-  others: /\.(md|sh|py|[cm]?js|ts)$|^(settings\.local\.json|scripts|local)$/,
+  others: /\.(md|sh|py|[cm]?js|ts)$|^(settings\.local\.json|scripts|local|memory|workflows)$/,
 };
 
 /** It holds the user's MCP servers, and the key of a Console login. */
 export function accountFile(userHome: string, env: NodeJS.ProcessEnv): string {
-  return path.join(env.CLAUDE_CONFIG_DIR ? configFolder(userHome, env) : userHome, ".claude.json");
+  return path.join(env.CLAUDE_CONFIG_DIR ? configFolder(env, userHome) : userHome, ".claude.json");
 }
 
 function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
-  const [folder, account] = [configFolder(userHome, env), accountFile(userHome, env)];
+  const [folder, account] = [configFolder(env, userHome), accountFile(userHome, env)];
   return {
     state: [folder],
     settings: [{ path: account, blank: "{}\n" }, ...settingsIn(folder, SETTINGS)],
     credentials: [path.join(folder, ".credentials.json"), account],
     skills: path.join(folder, "skills"),
   };
+}
+
+function guardHistory({ workspace, conversation, env }: Place): Rule[] {
+  const folder = configFolder(env);
+  const projects = path.join(folder, "projects");
+  const current = projectName(realPath(workspace));
+  const holds = (name: string): boolean => list(path.join(projects, name)).includes(`${conversation}.jsonl`);
+  // A conversation that began in another workspace goes on in its old file.
+  const earlier = conversation && !holds(current) ? list(projects).filter(holds) : [];
+  return [
+    ...writableOnly(projects, [current, ...earlier]),
+    ...readOnlyIn(folder, /^(history\.jsonl|backups|file-history|plans|tasks|teams|todos)$/),
+    // The user's running sessions execute what these hold.
+    ...replacedIn(folder, ["rm-guard", "session-env", "shell-snapshots"]),
+  ];
+}
+
+const MAX_PROJECT_NAME = 200;
+
+/** As Claude Code names the folder of a directory's conversations and memory. */
+function projectName(directory: string): string {
+  const name = directory.replace(/[^a-zA-Z0-9]/g, "-");
+  if (name.length <= MAX_PROJECT_NAME) return name;
+  const hash = directory.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, MAX_PROJECT_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
 /** Without its own sub-agents, worktrees, schedules and messages to other sessions, which would all escape the runner. */

@@ -5,6 +5,7 @@ import * as z from "zod";
 import type { ToolFailure } from "../contracts/failure.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
+import type { Rule } from "../system/sandbox/policy.ts";
 import { parseToml } from "../system/toml.ts";
 import {
   type Adapter,
@@ -14,9 +15,11 @@ import {
   kindOf,
   MANAGER_SKILL,
   type News,
+  type Place,
   settingsIn,
   type ToolHome,
 } from "./adapter.ts";
+import { agentsFolder, readOnlyIn, replacedIn, writableOnly } from "./history.ts";
 import { codexSteps } from "./read-steps.ts";
 
 export const codex: Adapter = {
@@ -28,6 +31,7 @@ export const codex: Adapter = {
   login,
   markers: /^CODEX_((THREAD|SESSION|TOOL_CALL)_ID|VERSION|CI|SANDBOX(_\w+)?|(MANAGED|APPLY_PATCH)_\w+)$/,
   home,
+  guardHistory,
   command,
   reader: () => read,
   steps: codexSteps,
@@ -99,9 +103,9 @@ export function needsNoLogin(env: NodeJS.ProcessEnv): boolean {
 
 const SETTINGS = {
   files: { "config.toml": "", "AGENTS.md": "", "AGENTS.override.md": "", ".env": "", "hooks.json": "{}\n" },
-  folders: ["agents", "plugins", "prompts", "rules", "skills"],
+  folders: ["agents", "memories", "memories_v2", "plugins", "prompts", "rules", "skills"],
   // Profiles, what settings commonly start or import, and an installation in this folder.
-  others: /\.(toml|md|sh|py|[cm]?js|ts)$|^(hooks|memories|packages)$/,
+  others: /\.(toml|md|sh|py|[cm]?js|ts)$|^(automations|hooks|memories_\w+|packages)$/,
 };
 
 function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
@@ -114,6 +118,17 @@ function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
   };
 }
 
+const DATABASES = "databases";
+
+function guardHistory({ env }: Place): Rule[] {
+  const folder = codexHome(env);
+  return [
+    ...replacedIn(folder, ["sessions", "shell_snapshots"]),
+    ...writableOnly(agentsFolder(folder), [DATABASES]),
+    ...readOnlyIn(folder, /\.sqlite(-wal|-shm)?$|^(archived_sessions|worktrees|(history|session_index)\.jsonl)$/),
+  ];
+}
+
 function command(call: Call): Command {
   const config = readConfig(call.env);
   if (!config) {
@@ -123,6 +138,7 @@ function command(call: Call): Command {
     );
   }
   const key = call.env.OPENAI_API_KEY;
+  const databases = path.join(agentsFolder(codexHome(call.env)), DATABASES);
   return {
     args: [
       // Without `--cd`, a resumed conversation runs in the folder where it began.
@@ -134,6 +150,10 @@ function command(call: Call): Command {
       set("agents.enabled", false),
       // It would otherwise retry an unreachable provider until the attempt's time is up.
       ["--disable", "unbounded_connection_retries"],
+      // It would spend requests on memories of earlier tasks, and pass them on to later ones.
+      ["--disable", "memories"],
+      // The user's config.toml would beat the variable, which is all that a Codex behind ACP gets.
+      call.confined ? set("sqlite_home", databases) : [],
       // It unpacks these into `skills`, which is read-only.
       call.confined ? set("skills.bundled.enabled", false) : [],
       call.confined ? [] : set("skills.config", [{ name: MANAGER_SKILL, enabled: false }]),
@@ -144,7 +164,10 @@ function command(call: Call): Command {
       call.conversation ? ["resume", call.conversation] : [],
       "-",
     ].flat(),
-    env: key && needsOpenAiKey(config, call.env) ? { CODEX_API_KEY: key } : {},
+    env: {
+      ...(key && needsOpenAiKey(config, call.env) && { CODEX_API_KEY: key }),
+      ...(call.confined && { CODEX_SQLITE_HOME: databases }),
+    },
   };
 }
 

@@ -1,9 +1,22 @@
 import path from "node:path";
 import * as z from "zod";
 import type { ToolFailure } from "../contracts/failure.ts";
-import { readText } from "../system/files.ts";
-import { type Adapter, type Kinds, kindOf, kindOfStatus, type News, settingsIn, type ToolHome } from "./adapter.ts";
+import { digest } from "../system/digest.ts";
+import { list, readText, realPath, writeWhole } from "../system/files.ts";
+import { parseJson } from "../system/json.ts";
+import type { Rule } from "../system/sandbox/policy.ts";
+import {
+  type Adapter,
+  type Kinds,
+  kindOf,
+  kindOfStatus,
+  type News,
+  type Place,
+  settingsIn,
+  type ToolHome,
+} from "./adapter.ts";
 import { command, geminiHome } from "./gemini-command.ts";
+import { writableOnly } from "./history.ts";
 import { geminiSteps } from "./read-steps.ts";
 
 export const gemini: Adapter = {
@@ -15,6 +28,7 @@ export const gemini: Adapter = {
   login,
   markers: /^GEMINI_CLI(_(IN_SHELL|NESTED_SESSION|TRUST_WORKSPACE|IDE_\w+))?$/,
   home,
+  guardHistory,
   command,
   reader: () => read,
   steps: geminiSteps,
@@ -49,6 +63,31 @@ function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
     credentials: CREDENTIALS.map((name) => path.join(folder, name)),
     skills: path.join(folder, "skills"),
   };
+}
+
+function guardHistory({ workspace, env }: Place): Rule[] {
+  const folder = geminiHome(env);
+  const project = claimProject(folder, realPath(workspace));
+  return [
+    ...writableOnly(path.join(folder, "tmp"), [project, "background-processes"]),
+    ...writableOnly(path.join(folder, "history"), [project]),
+    // The next agent in this workspace would obey it, and may be a reviewer.
+    ...writableOnly(path.join(folder, "tmp", project, "memory"), []),
+  ];
+}
+
+const registrySchema = z.object({ projects: z.record(z.string(), z.string().regex(/^[a-z0-9-]+$/)) });
+
+/** The name of a directory's folder in `tmp`. Gemini takes the one in its registry, or else one that is marked as the directory's. */
+function claimProject(folder: string, directory: string): string {
+  const marker = (name: string): string => path.join(folder, "tmp", name, ".project_root");
+  const owner = (name: string): string | undefined => readText(marker(name))?.trim();
+  const registry = registrySchema.safeParse(parseJson(readText(path.join(folder, "projects.json")) ?? "")).data;
+  const registered = registry?.projects[directory];
+  if (registered && (owner(registered) ?? directory) === directory) return registered;
+  const name = list(path.join(folder, "tmp")).find((each) => owner(each) === directory) ?? `csa-${digest(directory)}`;
+  writeWhole(marker(name), directory);
+  return name;
 }
 
 const statsSchema = z.object({

@@ -4,7 +4,9 @@ import path from "node:path";
 import * as z from "zod";
 import { list, readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
-import type { ToolHome } from "./adapter.ts";
+import type { Rule } from "../system/sandbox/policy.ts";
+import type { Place, ToolHome } from "./adapter.ts";
+import { readOnlyIn } from "./history.ts";
 
 const table = z.record(z.string(), z.unknown());
 
@@ -66,6 +68,26 @@ export function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
     credentials: ["auth.json", "mcp-auth.json"].map((name) => path.join(data, name)),
     skills: path.join(config, "skills"),
   };
+}
+
+export function guardHistory(place: Place): Rule[] {
+  const { data, state } = folders(place.env);
+  return [
+    ...readOnlyIn(data, /^(plans|snapshot|storage|worktree)$/),
+    ...readOnlyIn(state, /^prompt-\w+\.jsonl$/),
+    ...(agentsDatabase(place) ? readOnlyIn(data, /^(?!csa\.db).*\.db(-wal|-shm)?$/) : []),
+  ];
+}
+
+/**
+ * One database holds all conversations, so agents get another. It also holds the login to OpenCode's console, so they
+ * share the user's if the provider is known from nowhere else.
+ */
+export function agentsDatabase({ env, model }: Place): string | undefined {
+  const provider = providerOf(model);
+  const stored = table.safeParse(parseJson(readText(path.join(folders(env).data, "auth.json")) ?? "")).data;
+  const configured = userConfigs(env).some((config) => config?.provider[provider]);
+  return configured || stored?.[provider] || login(env, model).length > 0 ? "csa.db" : undefined;
 }
 
 export function providerOf(model: string | undefined): string {

@@ -6,7 +6,7 @@ import { addUsage, type Usage } from "../contracts/usage.ts";
 import { digest } from "../system/digest.ts";
 import { UserError } from "../system/errors.ts";
 import { type Adapter, type Call, type Command, kindOfStatus, MANAGER_SKILL, type News } from "./adapter.ts";
-import { home, login, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
+import { agentsDatabase, guardHistory, home, login, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
 import { opencodeSteps } from "./read-steps.ts";
 
 export const opencode: Adapter = {
@@ -18,6 +18,7 @@ export const opencode: Adapter = {
   login,
   markers: /^(OPENCODE(_PID)?|AGENT)$/,
   home,
+  guardHistory,
   command,
   reader,
   steps: opencodeSteps,
@@ -55,6 +56,7 @@ function placeMark(workspace: string): string {
 }
 
 function command(call: Call): Command {
+  const database = agentsDatabase(call);
   return {
     args: [
       // Without a title, it asks another model for one.
@@ -70,6 +72,7 @@ function command(call: Call): Command {
       OPENCODE_CONFIG_CONTENT: JSON.stringify(settings(call)),
       // It rewrites a project's settings on reading them, and they could send the code to another server.
       OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+      ...(database && { OPENCODE_DB: database }),
       OPENCODE_DISABLE_AUTOUPDATE: "1",
       // A command is otherwise cut off after two minutes, and a nested `csa run` takes longer.
       OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: String(Math.ceil(call.timeoutSeconds * 1000)),

@@ -163,6 +163,14 @@ describe("home", () => {
     expect(names).toContain("statusline.sh");
     expect(names).not.toContain("history.jsonl");
   });
+
+  test("more projects take no more rules", () => {
+    const rules = (projects) => {
+      const files = projects.map((name) => [`.claude/projects/${name}/memory/MEMORY.md`, ""]);
+      return claudeCode.guardHistory({ workspace: "/ws", env: { HOME: homeWith(Object.fromEntries(files)) } });
+    };
+    expect(rules(["-one", "-two", "-three"])).toHaveLength(rules([]).length);
+  });
 });
 
 test("markers are what a running copy sets, not what a user configures", () => {

@@ -110,7 +110,7 @@ describe("login", () => {
   test("OPENAI_API_KEY serves where there is no other login", () => {
     const env = { HOME: homeWith(), OPENAI_API_KEY: "key" };
     expect(codex.login(env)).toContain("OPENAI_API_KEY");
-    expect(commandOf(codex, { env }).env).toEqual({ CODEX_API_KEY: "key" });
+    expect(commandOf(codex, { env }).env.CODEX_API_KEY).toBe("key");
   });
 
   test.each([
@@ -122,7 +122,7 @@ describe("login", () => {
   ])("OPENAI_API_KEY gives way to %s", (_, files, more) => {
     const env = { HOME: homeWith(files), OPENAI_API_KEY: "key", ...more };
     expect(codex.login(env)).not.toContain("OPENAI_API_KEY");
-    expect(commandOf(codex, { env }).env).toEqual({});
+    expect(commandOf(codex, { env }).env).not.toHaveProperty("CODEX_API_KEY");
   });
 
   test("only the chosen provider's variables count", () => {

@@ -92,3 +92,14 @@ test.each([
   const keys = ["ANTHROPIC_API_KEY", "MOONSHOT_API_KEY", "ACME_LOGIN", "ACME_TOKEN", "GITHUB_TOKEN"];
   expect(opencode.login({ HOME, ...Object.fromEntries(keys.map((key) => [key, "x"])) }, model)).toEqual(names);
 });
+
+test.each([
+  ["a stored login", { ".local/share/opencode/auth.json": '{"acme":{}}' }, {}, "csa.db"],
+  ["a key", {}, { ACME_API_KEY: "key" }, "csa.db"],
+  ["a login that can only be in the database", {}, {}, undefined],
+])("with %s, the user's database is guarded only if agents have their own", (_, files, variables, database) => {
+  const env = { HOME: homeWith({ ...files, ".local/share/opencode/opencode.db": "" }), ...variables };
+  const call = { model: "acme/large", env };
+  expect(commandOf(opencode, call).env.OPENCODE_DB).toBe(database);
+  expect(opencode.guardHistory(call).some((rule) => rule.path.endsWith("/opencode.db"))).toBe(Boolean(database));
+});

@@ -7,7 +7,7 @@ import { responses } from "./wire/responses.ts";
  * Every test runs for each entry. `files` and `env` set a user up to talk to the scripted model at `url`, with
  * background traffic and retries off. That user may also have an `mcpServer` (a shell command), and
  * settings that give commands their `ownPath`. `homeVariable` moves the folder `home`, into `movedHome` below the
- * variable's value.
+ * variable's value. `history` is what the user's own use of the tool may leave, beyond what one conversation does.
  */
 export const TOOLS = [
   {
@@ -26,6 +26,14 @@ export const TOOLS = [
     homeVariable: "CLAUDE_CONFIG_DIR",
     home: ".claude",
     conversations: ".claude/projects",
+    history: [
+      ".claude/projects/-other/memory/MEMORY.md",
+      ".claude/agent-memory/helper/MEMORY.md",
+      ".claude/file-history/other/file@v1",
+      ".claude/history.jsonl",
+      ".claude/shell-snapshots/snapshot-bash-1.sh",
+    ],
+    newMemory: ".claude/projects/-new/memory/MEMORY.md",
     storedLogin: ".claude/.credentials.json",
     settings: [".claude.json", ".claude/settings.json", ".claude/CLAUDE.md", ".claude/skills/new.md"],
     env: (url) => ({
@@ -54,7 +62,9 @@ export const TOOLS = [
     reportsCost: false,
     homeVariable: "CODEX_HOME",
     home: ".codex",
-    conversations: ".codex/sessions",
+    conversations: ".codex/csa",
+    history: [".codex/memories/MEMORY.md", ".codex/archived_sessions/old.jsonl", ".codex/history.jsonl"],
+    newMemory: ".codex/memories_v2/MEMORY.md",
     storedLogin: ".codex/auth.json",
     settings: [".codex/config.toml", ".codex/AGENTS.md", ".codex/AGENTS.override.md", ".codex/rules/new.rules"],
     env: () => ({}),
@@ -92,6 +102,8 @@ export const TOOLS = [
     home: ".gemini",
     movedHome: ".gemini",
     conversations: ".gemini/tmp",
+    history: [".gemini/tmp/project/memory/MEMORY.md", ".gemini/history/other/HEAD"],
+    newMemory: ".gemini/tmp/new/memory/MEMORY.md",
     storedLogin: ".gemini/oauth_creds.json",
     settings: [".gemini/settings.json", ".gemini/GEMINI.md", ".gemini/policies/new.toml"],
     env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url }),
@@ -123,6 +135,8 @@ export const TOOLS = [
     home: ".local/share/opencode",
     movedHome: "opencode",
     conversations: ".local/share/opencode",
+    history: [".local/share/opencode/storage/session/old.json", ".local/state/opencode/prompt-history.jsonl"],
+    newMemory: ".config/opencode/AGENTS.md",
     storedLogin: ".local/share/opencode/auth.json",
     settings: [".config/opencode/opencode.jsonc", ".config/opencode/AGENTS.md", ".config/opencode/plugins/new.js"],
     // Where it can write its settings, it installs a package among them.

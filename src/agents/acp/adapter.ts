@@ -19,6 +19,7 @@ export function acpAdapter(name: string, program: string): Adapter {
     login: (env, model) => builtIn?.login(env, model) ?? [],
     markers: builtIn?.markers ?? /^$/,
     home: (home, env) => builtIn?.home(home, env) ?? { state: [], settings: [], credentials: [] },
+    guardHistory: (place) => builtIn?.guardHistory(place) ?? [],
     command: (call) => {
       if (call.budget !== undefined) requireMetered(name);
       return builtIn ? launchOfBuiltIn(builtIn, call) : { args: [], env: {} };

@@ -112,10 +112,12 @@ function launchOf(
   const confined = site.sandbox.name !== "none";
   const home = adapter?.home(os.homedir(), process.env);
   if (home && confined) createHome(home);
+  const place = { workspace: workspace.root, conversation, model, env: process.env };
   const confinement = confine(site, workspace, {
     network: "host",
     writable: [sessionDir, ...(home?.state ?? [])],
     readOnly: home?.settings.map(({ path }) => path),
+    rules: confined ? adapter?.guardHistory(place) : [],
     login: { variables: [...tool.env, ...(adapter?.login(process.env, model) ?? [])], files: home?.credentials ?? [] },
   });
   const { env, caches: writable } = confinement;
