@@ -17,6 +17,7 @@ import {
 } from "./adapter.ts";
 import { command, geminiHome } from "./gemini-command.ts";
 import { writableOnly } from "./history.ts";
+import { parseSettings } from "./jsonc.ts";
 import { geminiSteps } from "./read-steps.ts";
 
 export const gemini: Adapter = {
@@ -38,10 +39,16 @@ export const gemini: Adapter = {
   runningTotals: [],
 };
 
+const settingsSchema = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
+
+export function loginMethod(env: NodeJS.ProcessEnv): string | undefined {
+  const settings = parseSettings(readText(path.join(geminiHome(env), "settings.json")));
+  return settingsSchema.safeParse(settings).data?.security.auth.selectedType;
+}
+
 /** Google Cloud's keys open much more than a model, so they count only where Gemini is switched to Vertex AI. */
 function login(env: NodeJS.ProcessEnv): string[] {
-  const settings = readText(path.join(geminiHome(env), "settings.json")) ?? "";
-  const vertex = env.GOOGLE_GENAI_USE_VERTEXAI === "true" || /"selectedType"\s*:\s*"vertex-ai"/.test(settings);
+  const vertex = env.GOOGLE_GENAI_USE_VERTEXAI === "true" || loginMethod(env) === "vertex-ai";
   const cloud = vertex ? ["GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG"] : [];
   return ["GEMINI_API_KEY", "GEMINI_API_KEY_AUTH_MECHANISM", ...cloud];
 }

@@ -7,6 +7,7 @@ import { parseJson } from "../system/json.ts";
 import type { Rule } from "../system/sandbox/policy.ts";
 import type { Place, ToolHome } from "./adapter.ts";
 import { readOnlyIn } from "./history.ts";
+import { parseSettings } from "./jsonc.ts";
 
 const table = z.record(z.string(), z.unknown());
 
@@ -18,12 +19,9 @@ const configSchema = z.looseObject({
 });
 export type OpenCodeConfig = z.infer<typeof configSchema>;
 
-/** JSON with comments and trailing commas. Undefined if it cannot be understood. */
+/** Undefined if it cannot be understood. */
 export function parseConfig(text: string | undefined): OpenCodeConfig | undefined {
-  const outsideStrings = (source: string, pattern: RegExp): string =>
-    source.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${pattern.source}`, "g"), "$1");
-  const json = outsideStrings(outsideStrings(text ?? "", /\/\/.*|\/\*[\s\S]*?\*\//), /,(?=\s*[}\]])/);
-  return configSchema.safeParse(parseJson(json.trim() || "{}")).data;
+  return configSchema.safeParse(parseSettings(text)).data;
 }
 
 /** Each overrides those before it. One that cannot be understood is undefined. */
@@ -84,10 +82,17 @@ export function guardHistory(place: Place): Rule[] {
  * share the user's if the provider is known from nowhere else.
  */
 export function agentsDatabase({ env, model }: Place): string | undefined {
-  const provider = providerOf(model);
-  const stored = table.safeParse(parseJson(readText(path.join(folders(env).data, "auth.json")) ?? "")).data;
-  const configured = userConfigs(env).some((config) => config?.provider[provider]);
-  return configured || stored?.[provider] || login(env, model).length > 0 ? "csa.db" : undefined;
+  const known = hasStoredLogin(env, model) || login(env, model).length > 0 || definitions(env, model).length > 0;
+  return known ? "csa.db" : undefined;
+}
+
+export function hasStoredLogin(env: NodeJS.ProcessEnv, model: string | undefined): boolean {
+  return providerOf(model) in Object(parseJson(readText(path.join(folders(env).data, "auth.json")) ?? ""));
+}
+
+/** What the user's settings say of the model's provider. */
+export function definitions(env: NodeJS.ProcessEnv, model: string | undefined): OpenCodeConfig["provider"][string][] {
+  return userConfigs(env).flatMap((config) => config?.provider[providerOf(model)] ?? []);
 }
 
 export function providerOf(model: string | undefined): string {
@@ -113,10 +118,10 @@ export function login(env: NodeJS.ProcessEnv, model?: string): string[] {
   const usual = [provider, provider.replace(/-?ai$/, "")].map(
     (name) => `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`,
   );
-  const configured = userConfigs(env).flatMap((config) => {
-    const settings = config?.provider[provider];
-    return [...(settings?.env ?? []), ...(JSON.stringify(settings ?? {}).match(/(?<=\{env:)\w+/g) ?? [])];
-  });
+  const configured = definitions(env, model).flatMap((settings) => [
+    ...settings.env,
+    ...(JSON.stringify(settings).match(/(?<=\{env:)\w+/g) ?? []),
+  ]);
   const names = ["OPENCODE_AUTH_CONTENT", ...usual, ...(OTHER_KEYS[provider] ?? []), ...configured];
   return [...new Set(names)].filter((name) => name in env);
 }

@@ -1,15 +1,16 @@
 // Settings in JSON with comments, changed without disturbing the rest of the file.
 import * as jsonc from "jsonc-parser/lib/esm/main.js";
-import { normalizeSaved } from "../system/text.ts";
+import { parseSettings } from "../agents/jsonc.ts";
 import { type Entry, readOwn, unreadable } from "./client.ts";
 
 export function readEntry(file: string, place: string[]): Entry | undefined {
-  const errors: jsonc.ParseError[] = [];
-  const options = { allowTrailingComma: true, allowEmptyContent: true };
-  const tree = jsonc.parseTree(normalizeSaved(readOwn(file) ?? ""), errors, options);
-  if (errors.length > 0) unreadable(file, "JSON");
-  const node = tree && jsonc.findNodeAtLocation(tree, place);
-  return node?.type === "object" ? structuredClone(jsonc.getNodeValue(node)) : undefined;
+  const settings = parseSettings(readOwn(file)) ?? unreadable(file, "JSON");
+  const found = place.reduce<unknown>((value, key) => (isEntry(value) ? value[key] : undefined), settings);
+  return isEntry(found) ? found : undefined;
+}
+
+function isEntry(value: unknown): value is Entry {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function withValue(text: string, place: string[], value: unknown): string {

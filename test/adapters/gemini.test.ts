@@ -69,6 +69,7 @@ test.each([
   [{}, {}, false],
   [{ GOOGLE_GENAI_USE_VERTEXAI: "true" }, {}, true],
   [{}, { ".gemini/settings.json": '{"security":{"auth":{"selectedType": "vertex-ai"}}} // mine' }, true],
+  [{}, { ".gemini/settings.json": '{"security":{"auth":{ /* "selectedType": "vertex-ai" */ }}}' }, false],
 ])("with %j and %j, the cloud's keys count: %s", (env, files, counts) => {
   expect(gemini.login({ HOME: homeWith(files), ...env }).includes("GOOGLE_APPLICATION_CREDENTIALS")).toBe(counts);
 });

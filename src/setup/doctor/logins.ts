@@ -1,15 +1,13 @@
 // Whether a tool has a login, asked without a call to a model. What a tool prints here can hold part of a key, so only
 // its exit code is used.
 import os from "node:os";
-import path from "node:path";
 import { execa } from "execa";
 import type { Adapter } from "../../agents/adapter.ts";
 import { needsNoLogin } from "../../agents/codex.ts";
-import { geminiHome } from "../../agents/gemini-command.ts";
-import { providerOf, userConfigs } from "../../agents/opencode-config.ts";
+import { loginMethod } from "../../agents/gemini.ts";
+import { definitions, hasStoredLogin } from "../../agents/opencode-config.ts";
 import type { Tool } from "../../agents/tools.ts";
 import { readText } from "../../system/files.ts";
-import { parseJson } from "../../system/json.ts";
 import { findProgram } from "../../system/programs.ts";
 
 /** Undefined where that cannot be told. */
@@ -24,14 +22,12 @@ const BUILT_IN: Record<string, (adapter: Adapter, tool: Tool) => Answer | Promis
   gemini(adapter, tool) {
     if (hasVariable(adapter, tool) || stored(adapter).some((text) => /_token"|API_KEY=./.test(text))) return true;
     // The system's keychain may hold a sign-in, and gcloud a cloud's.
-    const settings = readText(path.join(geminiHome(process.env), "settings.json")) ?? "";
-    return /"selectedType"\s*:\s*"(?!gemini-api-key)/.test(settings) && undefined;
+    return (loginMethod(process.env) ?? "gemini-api-key") !== "gemini-api-key" && undefined;
   },
   opencode(adapter, tool) {
-    const provider = providerOf(tool.model);
-    if (hasVariable(adapter, tool) || stored(adapter).some((text) => provider in Object(parseJson(text)))) return true;
+    if (hasVariable(adapter, tool) || hasStoredLogin(process.env, tool.model)) return true;
     // One that the user has defined may need none, unless it names a variable.
-    const defined = userConfigs(process.env).flatMap((config) => config?.provider[provider] ?? []);
+    const defined = definitions(process.env, tool.model);
     return defined.length > 0 && !JSON.stringify(defined).includes("{env:") && undefined;
   },
 };
