@@ -37,8 +37,9 @@ export function debateSeats(wishes: Wishes, config: Config, root: string): [Seat
     chooseReviewers({ ...config, review: { ...config.review, tool: "auto" } }, root, family);
   const named =
     wishedTools(wishes, config, root) ?? (config.run.tool === "auto" ? undefined : authors(wishes, config, root));
+  const usable = named ?? anyBut();
   // With no tool at all, the search for an author says what to install.
-  const [first, ...spare] = named ?? (anyBut().length > 0 ? anyBut() : authors(wishes, config, root));
+  const [first, ...spare] = usable.length > 0 ? usable : authors(wishes, config, root);
   if (!first) return [[], []];
   const reviewers = chooseReviewers(config, root, first.family);
   const opposed = reviewers.some(({ family }) => family !== first.family) ? reviewers : anyBut(first.family);

@@ -24,10 +24,9 @@ export interface Tool extends Choice {
 
 /** Undefined if its program is not installed. */
 export function findTool(choice: Choice, config: Config, root: string): Tool | undefined {
-  const builtIn = ADAPTERS.find(({ name }) => name === choice.tool);
   const settings = config.tools[choice.tool];
-  const [name = "", ...args] = settings?.acp ?? settings?.command ?? [builtIn?.program ?? ""];
-  const adapter = settings?.acp ? acpAdapter(choice.tool, name) : builtIn;
+  const [name = "", ...args] = commandLine(choice.tool, config);
+  const adapter = settings?.acp ? acpAdapter(choice.tool, name) : builtIn(choice.tool);
   const program = locate(name, root);
   if (!program) return undefined;
   const model = choice.model ?? settings?.model ?? adapter?.models?.chosen(process.env);
@@ -43,6 +42,15 @@ export function findTool(choice: Choice, config: Config, root: string): Tool | u
     mcp: settings?.mcp ?? false,
     price: settings?.price,
   };
+}
+
+/** As the config gives it, with the program not yet looked up. */
+export function commandLine(tool: string, config: Config): string[] {
+  return config.tools[tool]?.acp ?? config.tools[tool]?.command ?? [builtIn(tool)?.program ?? ""];
+}
+
+function builtIn(tool: string): Adapter | undefined {
+  return ADAPTERS.find(({ name }) => name === tool);
 }
 
 /** Whether what it costs can be known. A price is never guessed. */
@@ -64,7 +72,7 @@ export function requireKnownTools(config: Config): void {
         "Keep acp if the program speaks the Agent Client Protocol, and command if it reads its prompt from stdin.",
       );
     }
-    if (command || acp || ADAPTERS.some((adapter) => adapter.name === name)) continue;
+    if (command || acp || builtIn(name)) continue;
     throw new UserError(`[tools.${name}] has no command.`, 'Add one, such as command = ["sh", "/path/to/agent.sh"].');
   }
   const inTiers = Object.values(config.tiers).flatMap((tier) => tier.map(({ tool }) => tool));

@@ -2,6 +2,7 @@ import { RequestError, type StopReason } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { ToolFailure } from "../../contracts/failure.ts";
 import { validate } from "../../contracts/validate.ts";
+import { kindOfStatus } from "../adapter.ts";
 
 type Kind = ToolFailure["kind"];
 
@@ -15,15 +16,10 @@ export class Failure extends Error {
   }
 }
 
-/** The protocol's codes, and the HTTP statuses that some agents pass on as theirs. */
 const CODES: Record<number, Kind> = {
   [-32000]: "login",
   [-32003]: "quota",
   [-32004]: "provider",
-  401: "login",
-  402: "quota",
-  403: "login",
-  429: "quota",
 };
 
 /** OpenCode has one code for most errors, and names the class in the data. */
@@ -39,9 +35,10 @@ export function failureOf(error: unknown): ToolFailure | undefined {
   if (error instanceof Failure) return { kind: error.kind, message: error.message };
   if (!(error instanceof RequestError)) return undefined;
   const { errorName, details } = dataSchema.parse(error.data);
-  const byStatus = error.code >= 500 && error.code < 600 ? "provider" : undefined;
+  // Some agents pass on the HTTP status as their code.
+  const kind = CODES[error.code] ?? (error.code < 600 ? kindOfStatus(error.code) : "other");
   return {
-    kind: CODES[error.code] ?? byStatus ?? CLASSES.get(errorName) ?? "other",
+    kind: kind === "other" ? (CLASSES.get(errorName) ?? kind) : kind,
     message: `${[error.message, details].filter(Boolean).join(": ")} (error ${error.code})`,
   };
 }

@@ -131,10 +131,11 @@ export async function runAttempt(turn: Turn, assignment: Assignment): Promise<At
   if ("report" in reading || !failure || usage.output_tokens) booted.heard();
   if (denied && "refusal" in reading)
     reading.refusal.message += ` ${tool.tool} was refused the use of ${oneLine(some([...new Set(denied)]))}.`;
-  if (source) write(path.join(kept, "result.toml"), redact(source.text));
-  for (const { file, text } of [{ file: promptFile, text: prompt }, ...(source ? [source] : [])]) {
-    if (redact(text) !== text) writeWhole(file, redact(text));
+  if (source) {
+    write(path.join(kept, "result.toml"), redact(source.text));
+    redactFile(source.file, source.text);
   }
+  redactFile(promptFile, prompt);
   const message = `${tool.tool} ran out of time after ${site.config.run.timeout} s. Its work so far is kept.`;
   const timeout = ending === "timeout" ? ({ code: "timeout", message } as const) : undefined;
   const overspent =
@@ -163,6 +164,11 @@ function clearSessionDir(
   const [own, fallback] = [path.join(sessionDir, "attempts", `${number}`), path.join(sessionDir, "result.toml")];
   for (const stale of [own, fallback]) remove(stale);
   return { sessionDir, fallback, reportPath: path.join(own, "result.toml"), channel: path.join(own, "requests") };
+}
+
+function redactFile(file: string, text: string): void {
+  const redacted = redact(text);
+  if (redacted !== text) writeWhole(file, redacted);
 }
 
 function describeFailure({ tool, adapter }: Tool, { kind, message }: ToolFailure): string {

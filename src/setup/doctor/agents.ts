@@ -1,4 +1,4 @@
-import { chooseAuthors, chooseReviewers } from "../../agents/choose.ts";
+import { chooseAuthors, chooseReviewers, lacksModel } from "../../agents/choose.ts";
 import { findTool, type Tool, toolNames } from "../../agents/tools.ts";
 import type { Config } from "../../contracts/config.ts";
 import { type Finding, fail, ok, refusal, warn } from "./finding.ts";
@@ -26,25 +26,17 @@ async function checkAgent(name: string, config: Config, root: string, needed: bo
   const tool = findTool({ tool: name }, config, root);
   const problem = needed ? fail : warn;
   if (!tool) {
-    const wanted =
-      needed ||
-      name in config.tools ||
-      Object.values(config.tiers)
-        .flat()
-        .some((of) => of.tool === name);
+    const inTier = Object.values(config.tiers).some((tier) => tier.some((choice) => choice.tool === name));
+    const wanted = needed || name in config.tools || inTier;
     return wanted ? [problem(name, "Not installed", "Install it, or correct its command in the config.")] : [];
   }
-  if (tool.adapter?.models && !tool.model)
+  if (lacksModel(tool))
     return [problem(name, "No model is chosen", `Set model = "PROVIDER/MODEL" under [tools.${name}].`)];
   const loggedIn = await isLoggedIn(tool);
-  if (loggedIn === false)
-    return [
-      problem(
-        name,
-        "Not logged in",
-        tool.adapter?.loginAdvice ?? `Set ${tool.env.map((entry) => entry.split("=")[0]).join(" or ")}.`,
-      ),
-    ];
+  // A user may have written NAME=VALUE, and the value is a key.
+  const names = tool.env.map((entry) => entry.split("=")[0]);
+  const advice = tool.adapter?.loginAdvice ?? `Set ${names.join(" or ")}.`;
+  if (loggedIn === false) return [problem(name, "Not logged in", advice)];
   return [ok(name, `${loggedIn ? "Has a login" : "Installed; its login cannot be checked"} (family ${tool.family})`)];
 }
 
