@@ -2,11 +2,12 @@
 import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
+import { digest } from "../system/digest.ts";
 import { list, readText } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import type { Rule } from "../system/sandbox/policy.ts";
 import type { Place, ToolHome } from "./adapter.ts";
-import { readOnlyIn } from "./history.ts";
+import { agentsFolder, readOnlyIn, writableOnly } from "./history.ts";
 import { parseSettings } from "./jsonc.ts";
 
 const table = z.record(z.string(), z.unknown());
@@ -70,20 +71,22 @@ export function home(userHome: string, env: NodeJS.ProcessEnv): ToolHome {
 
 export function guardHistory(place: Place): Rule[] {
   const { data, state } = folders(place.env);
-  return [
+  const others = [
     ...readOnlyIn(data, /^(plans|snapshot|storage|worktree)$/),
     ...readOnlyIn(state, /^prompt-\w+\.jsonl$/),
-    ...(agentsDatabase(place) ? readOnlyIn(data, /^(?!csa\.db).*\.db(-wal|-shm)?$/) : []),
   ];
+  if (!ownDatabase(place)) return others;
+  const own = writableOnly(agentsFolder(data), [digest(place.workspace)]);
+  return [...others, ...own, ...readOnlyIn(data, /\.db(-wal|-shm)?$/)];
 }
 
 /**
- * One database holds all conversations, so agents get another. It also holds the login to OpenCode's console, so they
- * share the user's if the provider is known from nowhere else.
+ * One database holds all conversations, so each workspace gets its own; agents that created one together would find it
+ * locked. The user's also holds the login to OpenCode's console, so it is kept if the provider is known from nowhere else.
  */
-export function agentsDatabase({ env, model }: Place): string | undefined {
+export function ownDatabase({ env, model, workspace }: Place): string | undefined {
   const known = hasStoredLogin(env, model) || login(env, model).length > 0 || definitions(env, model).length > 0;
-  return known ? "csa.db" : undefined;
+  return known ? path.join(agentsFolder(folders(env).data), digest(workspace), "opencode.db") : undefined;
 }
 
 export function hasStoredLogin(env: NodeJS.ProcessEnv, model: string | undefined): boolean {

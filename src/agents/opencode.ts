@@ -6,7 +6,7 @@ import { addUsage, type Usage } from "../contracts/usage.ts";
 import { digest } from "../system/digest.ts";
 import { UserError } from "../system/errors.ts";
 import { type Adapter, type Call, type Command, kindOfStatus, MANAGER_SKILL, type News } from "./adapter.ts";
-import { agentsDatabase, guardHistory, home, login, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
+import { guardHistory, home, login, ownDatabase, parseConfig, providerOf, userConfigs } from "./opencode-config.ts";
 import { opencodeSteps } from "./read-steps.ts";
 
 export const opencode: Adapter = {
@@ -56,7 +56,7 @@ function placeMark(workspace: string): string {
 }
 
 function command(call: Call): Command {
-  const database = agentsDatabase(call);
+  const database = call.confined && ownDatabase(call);
   return {
     args: [
       // Without a title, it asks another model for one.

@@ -94,12 +94,15 @@ test.each([
 });
 
 test.each([
-  ["a stored login", { ".local/share/opencode/auth.json": '{"acme":{}}' }, {}, "csa.db"],
-  ["a key", {}, { ACME_API_KEY: "key" }, "csa.db"],
-  ["a login that can only be in the database", {}, {}, undefined],
-])("with %s, the user's database is guarded only if agents have their own", (_, files, variables, database) => {
+  ["a stored login", { ".local/share/opencode/auth.json": '{"acme":{}}' }, {}, true],
+  ["a key", {}, { ACME_API_KEY: "key" }, true],
+  ["a login that can only be in the database", {}, {}, false],
+])("with %s, the user's database is guarded only if agents have their own", (_, files, variables, own) => {
   const env = { HOME: homeWith({ ...files, ".local/share/opencode/opencode.db": "" }), ...variables };
-  const call = { model: "acme/large", env };
-  expect(commandOf(opencode, call).env.OPENCODE_DB).toBe(database);
-  expect(opencode.guardHistory(call).some((rule) => rule.path.endsWith("/opencode.db"))).toBe(Boolean(database));
+  const call = { model: "acme/large", workspace: "/ws", env };
+  const databases = ["/ws", "/other"].flatMap(
+    (workspace) => commandOf(opencode, { ...call, workspace }).env.OPENCODE_DB ?? [],
+  );
+  expect(new Set(databases).size).toBe(own ? 2 : 0);
+  expect(opencode.guardHistory(call).some((rule) => rule.path.endsWith("/opencode.db"))).toBe(own);
 });
