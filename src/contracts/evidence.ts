@@ -38,6 +38,13 @@ export interface Snapshot extends Work {
   unsaved: string[];
 }
 
+/** Files that an agent wrote where git ignores them, and that look like work. */
+export interface IgnoredWork {
+  files: string[];
+  /** The snapshot with these files added. Absent if git refused one. */
+  commit?: string;
+}
+
 export interface CheckResult {
   text: string;
   kind: Exclude<Criterion["kind"], "prose">;

@@ -28,7 +28,11 @@ export function tellOfBatch({ tasks = [], reasons, checks, confinement }: Sessio
       { label: "Why", text: told.join(" | "), weight: 14, cut: share },
       { label: "Not approved", text: some(failed), weight: 2 },
       { label: "Never ran", text: some(unstarted), weight: 1 },
-      { label: "To go on", text: failed.length > 0 ? answer : "", weight: 3 },
+      {
+        label: "To go on",
+        text: tasks.some(({ session, decision }) => session && decision && decision !== "approve") ? answer : "",
+        weight: 3,
+      },
       ...linesOf(run, [
         "Change",
         ...(checks.some(({ kind }) => kind === "command") ? ["Checks"] : []),

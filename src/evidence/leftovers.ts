@@ -8,6 +8,7 @@ import { MAX_SCRIPT_BYTES } from "../contracts/limits.ts";
 import { canAccess, isWithin, list, lstat, untrustedText } from "../system/files.ts";
 import { tempFolders } from "../system/state.ts";
 import { changedLines } from "../workspace/objects.ts";
+import { isToolFile, stemOf } from "../workspace/output.ts";
 import type { Site } from "../workspace/site.ts";
 
 export interface Leftovers {
@@ -21,6 +22,8 @@ export interface Leftovers {
 
 const MENTIONS_TEMP = /tmp|temp[_-]?(dir|path|folder)/i;
 
+const IMPORTS = /\b(import|from|require(_relative)?|include|use|using|mod)\b/;
+
 /** The files that the agent left behind, and that the change's new lines name. */
 export async function namedLeftovers(site: Site, work: Work, { root, ignored, since }: Leftovers): Promise<string[]> {
   const mentionsTemp = (file: string): boolean =>
@@ -29,11 +32,23 @@ export async function namedLeftovers(site: Site, work: Work, { root, ignored, si
   if (ignored.length === 0 && !work.change.files.some(mentionsTemp)) return [];
   const { added } = await changedLines(site.repository, site.start.base, work.commit, ":(exclude)*ignore");
   const text = added.join("\n");
-  const words = new Set(text.match(/[\w-]+/g));
-  // An import leaves the extension out.
-  const isImported = (file: string): boolean => words.has(/[\w-]+/.exec(path.basename(file))?.[0] ?? "");
-  const inTemp = MENTIONS_TEMP.test(text) ? namedInTemp(text).filter((file) => isNewer(file, since)) : [];
-  return [...ignored.filter(isImported), ...inTemp];
+  const inTemp = MENTIONS_TEMP.test(text) ? namedInTemp(text) : [];
+  return [...namedInCode(ignored, added), ...inTemp.filter((file) => !isToolFile(file) && isNewer(file, since))];
+}
+
+/** By its whole name, or without its extension where that reads as a path or an import. */
+function namedInCode(files: string[], lines: string[]): string[] {
+  const wordsOf = (line: string): string[] => [
+    ...(line.match(/[\w.-]+/g) ?? []).filter((word) => word.includes(".")),
+    ...(line.match(IMPORTS.test(line) ? /[\w-]+/g : /(?<=\/)[\w-]+/g) ?? []),
+  ];
+  const words = new Set(lines.flatMap(wordsOf));
+  // A folder is imported by its own name.
+  const importedAs = (file: string): string =>
+    /^(index|__init__|mod)$/.test(stemOf(file)) || file.endsWith(".go")
+      ? path.basename(path.dirname(file))
+      : stemOf(file);
+  return files.filter((file) => words.has(path.basename(file)) || words.has(importedAs(file)));
 }
 
 /** By a whole path, or by a name that the code joins to a temp folder. */

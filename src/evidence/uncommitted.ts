@@ -19,8 +19,8 @@ export async function deletedUncommitted({ repository, start }: Site, work: Work
       changedLines(repository, start.head, start.origin, `:(literal)${file}`),
       changedLines(repository, start.base, work.commit, `:(literal)${file}`),
     ]);
-    const [written, moved] = [new Set(callers.added), new Set(agents.added)];
-    const lost = agents.removed.filter((line) => line.trim() && written.has(line) && !moved.has(line));
+    const [written, moved] = [new Set(callers.added), new Set(agents.added.map((line) => line.trim()))];
+    const lost = agents.removed.filter((line) => line.trim() && written.has(line) && !moved.has(line.trim()));
     if (lost.length > MOST_REWRITTEN_LINES) deleted.add(file);
   }
   return touched.filter((file) => deleted.has(file));

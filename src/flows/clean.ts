@@ -14,8 +14,9 @@ import { list, remove } from "../system/files.ts";
 import { releaseHeadroom } from "../system/headroom.ts";
 import { tryLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
-import { forget } from "../workspace/objects.ts";
+import { forget, keep } from "../workspace/objects.ts";
 import { removeIdleWorkspaces, reservedSlot } from "../workspace/pool.ts";
+import { openRepository } from "../workspace/repository.ts";
 import { leaveTraces } from "./batch/traces.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -75,11 +76,14 @@ function isOpenAgain(id: string | null): boolean {
 }
 
 /** False if git objects: when in doubt, everything stays. */
-async function forgetRefs({ id, root, batch }: Session): Promise<boolean> {
+async function forgetRefs({ id, root, batch, landed, setAside }: Session): Promise<boolean> {
   if (!fs.existsSync(root)) return true;
   try {
     for (const url of new Set(batch?.submissions?.map((cluster) => cluster.url)))
       await new Remote({ root }, url, id).clear();
+    // What was set aside did not land with the rest, and a session that has landed cannot be discarded.
+    for (const commit of landed ? setAside : [])
+      await keep(await openRepository(root), "aside", `${id}/${commit.slice(0, 10)}`, commit);
     await forget({ root }, id);
     return true;
   } catch {

@@ -27,11 +27,12 @@ export async function gatherEvidence(
   { baseline, inspect }: { baseline: () => Promise<Baseline>; inspect?: Inspect },
 ): Promise<{ evidence: Evidence; triggers: string[] }> {
   const { site, record } = turn;
-  const { task, work, accepted, commits, depth, ignored = [], createdAt } = record.session;
+  const { task, work, accepted, commits, depth, ignored, createdAt } = record.session;
   if (!work || !accepted) throw new Error("There is nothing to measure.");
   const subject = subjectOf(record.session, work);
   // Before the checks, which leave files of their own.
-  const leftovers = await namedLeftovers(site, work, { root: workspace.root, ignored, since: Date.parse(createdAt) });
+  const left = { root: workspace.root, ignored: ignored?.files ?? [], since: Date.parse(createdAt) };
+  const leftovers = await namedLeftovers(site, work, left);
   const measured = await measure(site, { ...subject, baseline });
   const claims = await falseClaims(accepted.report, {
     change: work.change,

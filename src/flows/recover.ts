@@ -69,7 +69,7 @@ async function recoverSession(record: Recorder): Promise<void> {
   if (record.session.state === "done") return;
   let work = "Its work so far is kept.";
   try {
-    tellCutShort(record);
+    await tellCutShort(record);
     const { session } = record;
     const setting = await settingOf(session);
     await rescue(turnOf(record, setting));

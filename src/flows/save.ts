@@ -7,7 +7,6 @@ import { type History, NO_HISTORY, readHistory, wroteObjects } from "../workspac
 import { commitIgnored, findIgnoredWork } from "../workspace/ignored-work.ts";
 import { commitTree, keep } from "../workspace/objects.ts";
 import { lease, reservedSlot, unreserve, type Workspace } from "../workspace/pool.ts";
-import type { Site } from "../workspace/site.ts";
 import { type Captured, captureWorkspace } from "../workspace/snapshot.ts";
 
 const MAX_SUMMARY_BYTES = 2000;
@@ -16,14 +15,14 @@ const MAX_SUMMARY_BYTES = 2000;
 export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> {
   const { record, site } = turn;
   const { id, attempts, accepted, title, commitMessage } = record.session;
-  const { tree, change, unsaved, history, ignored } = await examine(site, workspace);
+  const { tree, change, unsaved, history, leftOut } = await examine(turn, workspace);
   const summary = head(printable(accepted?.report.result.summary ?? "").trim(), MAX_SUMMARY_BYTES);
   const message = history.message ?? commitMessage ?? (summary || title);
   const commit = await commitTree(site.repository, { tree, parent: site.start.base, message });
   await keep(site.repository, id, `attempt-${attempts}`, commit);
 
-  const setAside = [...history.setAside];
-  if (ignored.length > 0) setAside.push(await commitIgnored(workspace, ignored, commit));
+  const ignored = leftOut.length > 0 ? await commitIgnored(workspace, leftOut, commit) : undefined;
+  const setAside = history.setAside.concat(ignored?.commit ?? []);
   for (const aside of setAside) await keep(site.repository, id, `aside/${aside.slice(0, 10)}`, aside);
   if (history.setAside.length > 0)
     record.append({
@@ -46,17 +45,20 @@ export async function save(turn: Turn, workspace: Workspace): Promise<Snapshot> 
 }
 
 /** Few agents add a git-ignored file, so the files are captured without waiting to hear of one. */
-async function examine(site: Site, workspace: Workspace): Promise<Captured & { history: History; ignored: string[] }> {
+async function examine(
+  { site, record }: Turn,
+  workspace: Workspace,
+): Promise<Captured & { history: History; leftOut: string[] }> {
   const uncancelled = { ...site, signal: AbortSignal.timeout(60_000) };
   // Neither may stand in the way of the snapshot.
-  const finding = findIgnoredWork(site, workspace).catch(() => []);
+  const finding = record.session.task.readOnly ? Promise.resolve([]) : findIgnoredWork(site, workspace).catch(() => []);
   const read = (): Promise<History> => readHistory(uncancelled, workspace).catch(() => NO_HISTORY);
   const reading = wroteObjects(workspace) ? read() : finding.then((found) => (found.length > 0 ? read() : NO_HISTORY));
   const captured = await captureWorkspace(site, workspace).finally(() => Promise.all([reading, finding]));
   const history = await reading;
-  const ignored = (await finding).filter((file) => !history.forced.includes(file));
+  const leftOut = (await finding).filter((file) => !history.forced.includes(file));
   const whole = history.forced.length > 0 ? await captureWorkspace(site, workspace, history.forced) : captured;
-  return { ...whole, history, ignored };
+  return { ...whole, history, leftOut };
 }
 
 /** Saves what an attempt that was cut short left in its workspace. */

@@ -16,6 +16,8 @@ export interface Destination {
   commit: string;
   /** Its branches and tags. Those that this clone lacks are passed over. */
   tips: string[];
+  /** The same, without the branch that is being pushed. */
+  others: string[];
   published: Entry[];
 }
 
@@ -37,10 +39,11 @@ export async function neededReceipts(at: Checkout, stored: Entry[], destination:
  * CI may have other keys and another gate than are known here, so every receipt of a commit's very files counts, and
  * unless one of those covers it, every one that could be carried over.
  */
-async function leads(at: Checkout, stored: Entry[], { commit, tips }: Destination): Promise<Entry[]> {
-  const [coming, there, settings] = await Promise.all([
+async function leads(at: Checkout, stored: Entry[], { commit, tips, others }: Destination): Promise<Entry[]> {
+  const [coming, there, squash, settings] = await Promise.all([
     readHistory(at, [commit, ...tips.map((tip) => `^${tip}`)]),
     readHistory(at, tips),
+    squashOf(at, commit, others),
     settingsAt(at, commit),
   ]);
   const shelf = new Shelf(stored, (wanted) => readReceipts(at, wanted), {
@@ -51,8 +54,17 @@ async function leads(at: Checkout, stored: Entry[], { commit, tips }: Destinatio
   await shelf.open(groups.flat().flatMap((each) => exactly(shelf, each)));
   const isBare = (each: Commit): boolean =>
     each.tree !== each.parentTree && each.merged.length === 0 && !exactCover(shelf, each);
-  const carried = await Promise.all(groups.map((group) => carriedTo(at, shelf, group.filter(isBare).reverse())));
+  const bare = [...groups.map((group) => group.filter(isBare).reverse()), squash];
+  const carried = await Promise.all(bare.map((group) => carriedTo(at, shelf, group)));
   return [...spanning(shelf, [...coming, ...there]), ...carried.flat()];
+}
+
+/** The one commit that a forge would make of the branch, if that has several. */
+async function squashOf(at: Checkout, commit: string, others: string[]): Promise<Commit[]> {
+  const [tip, ...rest] =
+    others.length > 0 ? await readHistory(at, [commit, ...others.map((other) => `^${other}`)]) : [];
+  const { parent, parentTree = "" } = rest.at(-1) ?? {};
+  return tip && parent ? [{ ...tip, parents: [parent], parent, parentTree, merged: [] }] : [];
 }
 
 /** From the files of one commit to those of a later one: a range's receipt covers the squash that a forge makes of it. */

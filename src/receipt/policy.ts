@@ -67,7 +67,7 @@ export function objection(receipt: Receipt, { run, verify }: Settings): Refusal 
     : undefined;
 }
 
-/** Whether the manager has discarded the work since this approval. A follow-up's rejection leaves what landed before it. */
+/** Whether the manager has discarded the work, or a review has blocked it, since this approval. A follow-up's rejection leaves what landed before it. */
 export function withdraws(later: Receipt, approval: Receipt): boolean {
   return (
     later.decision === "reject" &&

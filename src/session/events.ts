@@ -1,6 +1,6 @@
 import type { Choice } from "../contracts/config.ts";
 import type { Ruling } from "../contracts/decision.ts";
-import type { Evidence, Move, Snapshot, Variables, Work } from "../contracts/evidence.ts";
+import type { Evidence, IgnoredWork, Move, Snapshot, Variables, Work } from "../contracts/evidence.ts";
 import type { PullRequest } from "../contracts/pull-request.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
@@ -54,13 +54,12 @@ export type Event =
       model?: string;
       heard: boolean;
     }
-  /** `ignored` are git-ignored files that look like work. The last commit that is set aside holds them. */
   | {
       type: "saved";
       snapshot: Snapshot;
       commits: string[];
       setAside: string[];
-      ignored?: string[];
+      ignored?: IgnoredWork;
       message?: string;
       ownFiles?: string[];
     }

@@ -2,7 +2,7 @@
 
 import type { Choice } from "../contracts/config.ts";
 import type { Reason } from "../contracts/decision.ts";
-import type { Evidence, Move, Variables, Work } from "../contracts/evidence.ts";
+import type { Evidence, IgnoredWork, Move, Variables, Work } from "../contracts/evidence.ts";
 import type { PullRequest } from "../contracts/pull-request.ts";
 import type { AcceptedReport } from "../contracts/read-report.ts";
 import type { Review } from "../contracts/review.ts";
@@ -48,8 +48,8 @@ export interface Session
   approvedBefore?: string;
   /** Commits with what the author stashed, left on another branch, or wrote where git ignores it. */
   setAside: string[];
-  /** The git-ignored files that the last attempt wrote. */
-  ignored?: string[];
+  /** As the last attempt left it. */
+  ignored?: IgnoredWork;
   children: string[];
   batch?: Batch;
   posted?: Posted;

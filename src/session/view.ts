@@ -73,11 +73,10 @@ export function viewSession(session: Session): SessionJson {
   };
 }
 
-function noteOnIgnored({ ignored = [], setAside }: Session): string[] {
-  if (ignored.length === 0) return [];
-  return [
-    `Left out of the change, as git ignores it: ${some(ignored.map(oneLine), 5)}. It is kept in commit ${setAside.at(-1)?.slice(0, 10)}.`,
-  ];
+function noteOnIgnored({ ignored }: Session): string[] {
+  if (!ignored) return [];
+  const kept = ignored.commit ? `It is kept in commit ${ignored.commit.slice(0, 10)}.` : "Git could not keep it.";
+  return [`Left out of the change, as git ignores it: ${some(ignored.files.map(oneLine), 5)}. ${kept}`];
 }
 
 function standingReviews({ kind, reviews, evidence }: Session): Session["reviews"] {

@@ -89,6 +89,26 @@ test("a verdict that blocked a run blocks a check of its change, until a reviewe
   expect(p.started("review")).toBe(3);
 });
 
+test("findings on an attempt that was mended since go with its change, and a later review withdraws a check", async ({
+  project,
+}) => {
+  const p = await project({
+    author: `finish; [ $CSA_ATTEMPT = 1 ] || echo '# Mended' >> lib/double.sh`,
+    reviewer: `if grep -q Mended lib/double.sh || [ -e "$NOTES/mild" ]; then pass; else object 'It is bad'; fi`,
+  });
+  await p.run(TASK, "--review");
+  await trustOwnKey(p);
+  p.write("lib/double.sh", MENDED);
+  await p.sh("git commit -qam 'The first attempt'; touch ../notes/mild");
+  const checked = await p.json("check", "--commit", "HEAD", ...PASSES);
+  expect(checked).toMatchObject({ outcome: "approve", review_triggers: ["the last review had blocking findings"] });
+
+  await p.sh("rm ../notes/mild");
+  expect((await p.json("review", checked.session, "--fresh")).decision).not.toBe("approve");
+  expect(await statuses(p, "base..")).toEqual(["withdrawn"]);
+  expect((await p.json("session", "result", checked.session)).decision).not.toBe("approve");
+});
+
 test("a commit that a review blocked is not covered by a check of it, or of a range around it", async ({ project }) => {
   const p = await project({ reviewer: "object 'It is bad'" });
   await trustOwnKey(p, '[run]\ngate = ["true"]');

@@ -158,3 +158,23 @@ test("a range's receipt goes with its commits, for the squash that the remote ma
   await pushHere(p);
   expect(await published(p)).toBe("part part range");
 });
+
+test("so does that of a range that was rebased since, to where the remote is pushed to", async ({ project }) => {
+  const p = await project({ files: TRUSTING });
+  await p.sh(`${ADD} ${REMOTE}; git switch -qc work; add a; add b
+    git switch -qc squash main; git merge -q --squash work; git commit -qm Squash; git switch -q main`);
+  await vouch(p, ["squash"], { session: "range" });
+  await p.sh(`${ADD} add newer; git push -q origin main; git rebase -q main work
+    git remote set-url origin /nowhere; git config "url.$PWD/../remote.pushInsteadOf" /nowhere`);
+  await pushHere(p);
+  expect(await published(p)).toBe("range");
+});
+
+test("a push takes its submodules' commits along, where git is set to", async ({ project }) => {
+  const p = await project();
+  await p.sh(`git config --global protocol.file.allow always; git clone -q --bare . ../inner
+    git submodule -q add "$PWD/../inner" inner; git -C inner commit -q --allow-empty -m Newer; git commit -qam Inner
+    ${REMOTE}; git config push.recurseSubmodules on-demand`);
+  expect(await p.csa("push")).toMatchObject({ exitCode: 0 });
+  expect(await p.sh("git -C ../inner log -1 --format=%s main")).toBe("Newer");
+});

@@ -150,21 +150,45 @@ test("clean keeps work that a follow-up has undone", async ({ project }) => {
   expect(JSON.parse((await p.csa("session", "clean", "--days", "0", "--json")).stdout).kept).toEqual([session]);
 });
 
-test("work that git ignores is named and kept, a tool's output is not, and a follow-up can add it", async ({
+test("work that git ignores is named and kept, a tool's output is not, and a follow-up finds it", async ({
   project,
 }) => {
-  const made = "lib/data/seed.sql lib/gen/new.js lib/gen/old.js lib/same.local.sh out/a.js lib/data/x.o";
+  const output = "lib/gen/new.js lib/gen/old.js lib/same.local lib/typed.js out/a.js lib/logs/run.log lib/logs/other/a";
   const p = await project({
-    author: `mkdir lib/data lib/gen out; for file in ${made}; do echo 1 > $file; done; finish`,
-    files: { ".gitignore": "data/\ngen/\nout/\n*.local.sh\n", "lib/gen/old.js": "0\n", "lib/same.local.sh": "1\n" },
+    author: `mkdir -p lib/logs lib/gen out; git init -q lib/logs/other
+      for file in lib/logs/seed.sql lib/logs/spare ${output}; do echo 1 > $file; done
+      finish; echo '# lib/logs/seed.sql' >> lib/double.sh`,
+    files: {
+      ".gitignore": "logs\ngen/\nout/\n*.local\n*.js\n",
+      "lib/gen/old.js": "0\n",
+      "lib/same.local": "1\n",
+      "lib/typed.ts": "",
+    },
   });
-  const { session, outcome, notes } = await p.run();
-  expect(outcome).toBe("approve");
-  expect(notes).toEqual([expect.stringContaining("git ignores it: lib/data/seed.sql. It is kept")]);
-  await p.sh("git gc -q --prune=now");
-  p.agent("author", `git checkout ${/commit (\w+)/.exec(notes[0])[1]} -- lib; say success`);
-  expect(await p.json("run", "Add the seed", "--session", session)).toMatchObject({
-    changes: { files: ["lib/data/seed.sql", "lib/double.sh"] },
-    notes: [],
+  const left = {
+    outcome: "escalate review_unavailable",
+    why: expect.stringContaining("will not land (lib/logs/seed.sql)"),
+    notes: [expect.stringContaining("git ignores it: lib/logs/seed.sql, lib/logs/spare. It is kept")],
+  };
+  const first = await p.run();
+  expect(first).toMatchObject(left);
+  const followUp = (script, ...flags) => {
+    p.agent("author", `${script}; say success`);
+    return p.json("run", "--session", first.session, ...flags);
+  };
+  expect(await followUp("true")).toMatchObject(left);
+
+  const { changes, notes } = await followUp("git add -f lib/logs/seed.sql", "--land");
+  expect(changes.files).toEqual(["lib/double.sh", "lib/logs/seed.sql"]);
+  await p.csa("session", "clean", "--days", "0");
+  expect(p.has(`${p.state}/sessions/${first.session}`)).toBe(false);
+  expect(await p.sh(`git gc -q --prune=now; git show ${/commit (\w+)/.exec(notes[0])[1]}:lib/logs/spare`)).toBe("1");
+});
+
+test("an ignored file that git refuses does not cost the change", async ({ project }) => {
+  const p = await project({
+    author: "mkdir -p 'own/git~1'; echo 1 > 'own/git~1/a'; finish",
+    files: { ".gitignore": "own\n" },
   });
+  expect(await p.run()).toMatchObject({ outcome: "approve", notes: [expect.stringContaining("could not keep")] });
 });

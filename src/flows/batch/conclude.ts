@@ -44,7 +44,7 @@ function hasConditions(session: Session): boolean {
 const CAVEATS: Record<string, (task: Session) => unknown> = {
   "These tasks pass only with their own edits to the checks": ({ evidence }) => evidence?.originalChecks?.failed.length,
   "No command checked these tasks": ({ evidence }) => !evidence?.checks.some(({ kind }) => kind === "command"),
-  "These tasks wrote files that git ignores, and that are left out": ({ ignored }) => ignored?.length,
+  "These tasks wrote files that git ignores, and that are left out": ({ ignored }) => ignored,
   "These tasks report risks": ({ accepted }) => accepted?.report.report?.risks_identified?.length,
 };
 

@@ -2,7 +2,8 @@
 import type { Work } from "../../contracts/evidence.ts";
 import type { Precedent } from "../../decision/precedent.ts";
 import { recordFile } from "../../session/paths.ts";
-import { followSessions, type Reader } from "../../session/record.ts";
+import { followSessions, type Reader, readEvents } from "../../session/record.ts";
+import { attemptsOf } from "../../session/retell.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { readText } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
@@ -29,7 +30,8 @@ export async function precedentsOf(site: Site, given: Work, checked: Work): Prom
     const { id, work, opinion, reviews, task, updatedAt } = session;
     const isFinal = digests.includes((work ?? opinion)?.change.digest ?? "");
     // Otherwise the change may be that of an attempt which was blocked and then mended.
-    const tree = isFinal ? (work ?? reviews.at(-1))?.tree : checked.tree;
+    const attempt = attemptsOf(readEvents(id)).findLast(({ change }) => digests.includes(change?.digest ?? ""));
+    const tree = isFinal ? (work ?? reviews.at(-1))?.tree : attempt?.evidence?.work.tree;
     return {
       session: id,
       at: updatedAt,

@@ -27,20 +27,24 @@ export async function push(repository: Repository, request: PushRequest = {}): P
   const ref = `refs/heads/${branch}`;
   const commit = request.commit ?? (await objectId(repository, ref));
   if (!commit) throw new UserError(`${branch} has no commit yet, so there is nothing to push.`, "Make one first.");
-  const send = async (flag: string, source: string): Promise<"sent" | "diverged"> => {
+  // A pre-push hook is told the branch's name, where that is what goes, and submodules are pushed only along with a name.
+  const source = request.commit ?? ref;
+  const send = async (flag: string): Promise<"sent" | "diverged"> => {
     const sent = await userGit(repository, ["push", "--porcelain", flag, "--", remote, `${source}:${ref}`], signal);
     if (sent.exitCode === 0) return "sent";
     if (sent.stdout.includes("\t[rejected]")) return "diverged";
     throw failed(`${branch} was not pushed to ${remote}`, sent);
   };
-  // The pre-push hook has its say before any receipt goes. It is told the branch's name, where that is what goes.
-  const rehearsed = await send("--dry-run", request.commit ?? ref);
+  // The pre-push hook has its say before any receipt goes.
+  const rehearsed = await send("--dry-run");
   createState();
   // Ahead of the branch, so that the CI which it sets off finds them.
   const receipts = await withLock([`push-${digest(repository.commonDir)}`], signal, () =>
-    pushReceipts(repository, { remote, commit, signal }),
+    pushReceipts(repository, { remote, ref, commit, signal }),
   );
-  if (rehearsed === "diverged" || (await send("--no-verify", commit)) === "diverged") {
+  if ((await objectId(repository, source)) !== commit)
+    throw new UserError(`${branch} has moved since its pre-push hook ran, so it was not pushed.`, "Push again.", 1);
+  if (rehearsed === "diverged" || (await send("--no-verify")) === "diverged") {
     throw new UserError(
       `${branch} on ${remote} has commits that yours lacks, and csa push never forces.`,
       `Run \`git pull --rebase\` and push again. If you rewrote the branch, force it with git itself: the receipts are there already.`,

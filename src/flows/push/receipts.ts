@@ -1,7 +1,7 @@
 // The remote's store gets a commit of its own. The local store never goes, since its history holds every receipt.
 import { setTimeout as sleep } from "node:timers/promises";
 import { asPushed } from "../../receipt/commits.ts";
-import { neededReceipts } from "../../receipt/needed.ts";
+import { type Destination, neededReceipts } from "../../receipt/needed.ts";
 import {
   extendStore,
   FETCHED_REF,
@@ -11,13 +11,14 @@ import {
   RECEIPTS_REF,
   storeTip,
 } from "../../receipt/store.ts";
-import { type GitResult, userGit } from "../../system/git.ts";
+import { type GitResult, tryGit, userGit } from "../../system/git.ts";
 import { type Repository, setting } from "../../workspace/repository.ts";
 import { failed } from "./failed.ts";
 
 interface Sending {
   remote: string;
-  /** The commit that the remote is about to get. */
+  /** The branch that the remote is about to get, and its commit. */
+  ref: string;
   commit: string;
   signal?: AbortSignal;
 }
@@ -34,12 +35,12 @@ export async function pushReceipts(repository: Repository, sending: Sending): Pr
   const { remote, commit, signal } = sending;
   if (!(await listReceipts(repository))) return false;
   for (let round = 1; ; round++) {
-    const { tips, theirs } = await survey(repository, sending);
+    const { tips, others, theirs } = await survey(repository, sending);
     const [stored = [], published] = await Promise.all([
       listReceipts(repository),
       theirs ? listStore(repository, theirs) : [],
     ]);
-    const needed = await neededReceipts(asPushed(repository), stored, { commit, tips, published });
+    const needed = await neededReceipts(asPushed(repository), stored, { commit, tips, others, published });
     const store = needed.length > 0 ? await extendStore(repository, theirs, needed) : theirs;
     if (!store) return false;
     const sent = await send(repository, store, sending);
@@ -56,29 +57,30 @@ export async function pushReceipts(repository: Repository, sending: Sending): Pr
 /** The remote's branches and tags, and its store, which is fetched. */
 async function survey(
   repository: Repository,
-  { remote, signal }: Sending,
-): Promise<{ tips: string[]; theirs?: string }> {
+  { remote, ref, signal }: Sending,
+): Promise<Pick<Destination, "tips" | "others"> & { theirs?: string }> {
   const ask = async (args: string[]): Promise<string> => {
     const answer = await userGit(repository, args, signal);
     if (answer.exitCode === 0) return answer.stdout;
     throw failed(`The receipts of ${remote} could not be fetched, so nothing was pushed`, answer);
   };
-  const source = setting(repository, `remote.${remote}.pushurl`) ?? remote;
+  const source = (await tryGit(repository, ["remote", "get-url", "--push", "--", remote])).stdout || remote;
   const listing = await ask(["ls-remote", "--", source, "refs/heads/*", "refs/tags/*", RECEIPTS_REF]);
   const refs = listing.split("\n").map((line) => line.split("\t"));
   const isNamed = setting(repository, `remote.${remote}.url`) !== undefined;
-  const tips = refs.flatMap(([id = "", name = ""]) => {
+  const tipsOf = ([id = "", name = ""]: string[]): string[] => {
     if (name.startsWith("refs/tags/")) return [id];
     if (!name.startsWith("refs/heads/")) return [];
     // A branch may have moved on to a commit that this clone lacks.
     return isNamed ? [id, `refs/remotes/${remote}/${name.slice("refs/heads/".length)}`] : [id];
-  });
+  };
+  const [tips, others] = [refs.flatMap(tipsOf), refs.filter(([, name]) => name !== ref).flatMap(tipsOf)];
   const [theirs] = refs.find(([, name]) => name === RECEIPTS_REF) ?? [];
-  if (!theirs || theirs === (await storeTip(repository))) return { tips, theirs };
+  if (!theirs || theirs === (await storeTip(repository))) return { tips, others, theirs };
   // Without --refmap, a fetch refspec for notes in the user's config would overwrite the local store.
   const quietly = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
   await ask(["fetch", ...quietly, "--", source, `+${RECEIPTS_REF}:${FETCHED_REF}`]);
-  return { tips, theirs: await storeTip(repository, FETCHED_REF) };
+  return { tips, others, theirs: await storeTip(repository, FETCHED_REF) };
 }
 
 function send(repository: Repository, store: string, { remote, signal }: Sending): Promise<GitResult> {

@@ -7,11 +7,13 @@ import { ruleOnVerdicts } from "../../decision/verdicts.ts";
 import type { Decided } from "../../session/events.ts";
 import { nextCommand } from "../../session/next.ts";
 import { SESSION_LOCK } from "../../session/paths.ts";
+import { hasStoredApproval, storeWithdrawal } from "../../session/receipt.ts";
 import { Recorder } from "../../session/record.ts";
 import { isDiscarded, type Session } from "../../session/session.ts";
 import { close, type Turn } from "../../session/turn.ts";
 import { digest } from "../../system/digest.ts";
 import { type Release, tryLock, untilLocksChange } from "../../system/lock.ts";
+import { reopenRepository } from "../../workspace/repository.ts";
 import { batchOf } from "../land/series.ts";
 import { reviewSubject } from "./material.ts";
 
@@ -34,7 +36,7 @@ export async function holdingJudged<T>(
 }
 
 /** Withdraws an approval that has not landed, or gives the one that only lacked a verdict. Needs `holdingJudged`. */
-export function tellJudged(record: Recorder, id: string, subject: string, outcome: Ruling): void {
+export async function tellJudged(record: Recorder, id: string, subject: string, outcome: Ruling): Promise<void> {
   const blocked = outcome.reasons.some(({ code }) => code === "review_findings");
   if (!blocked && outcome.decision !== "approve") return;
   const judged = new Recorder(id);
@@ -44,7 +46,13 @@ export function tellJudged(record: Recorder, id: string, subject: string, outcom
     record.append({ type: "concluded", next: `csa review ${id}` });
     return;
   }
-  const open = !landed && ["run", "plan", "batch"].includes(kind) && !hasOverruled(judged.session, record.session);
+  // Only a check of its own can give a check its receipt.
+  const kinds = blocked ? ["run", "plan", "batch", "check"] : ["run", "plan", "batch"];
+  const open = !landed && kinds.includes(kind) && !hasOverruled(judged.session, record.session);
+  if (open && blocked && hasStoredApproval(judged.session)) {
+    const withdrawal: Decided = { decision: "reject", reasons: outcome.reasons, by: "runner" };
+    await storeWithdrawal(judged, await reopenRepository(judged.session), withdrawal);
+  }
   const final = `Session ${id} ${landed ? "has landed already" : "is settled"}, so it stays as it is.`;
   const notes = open ? (blocked ? block : clear)(judged, record.session, outcome) : blocked ? [final] : [];
   for (const note of notes) record.append({ type: "noted", note });
@@ -54,13 +62,13 @@ export function tellJudged(record: Recorder, id: string, subject: string, outcom
 }
 
 /** A blocking verdict counts even if its review is killed, or its supervisor dies, before the others are in. */
-export function tellCutShort(record: Recorder): void {
+export async function tellCutShort(record: Recorder): Promise<void> {
   const { opinion, reviews, children } = record.session;
   const subject = reviews.find(isBlocking)?.subject;
   // A fix starts only after the session has been told.
   if (!opinion?.session || subject === undefined || children.length > 0) return;
   const quorum = { reviewers: 1, consensus: "unanimous" } as const;
-  tellJudged(record, opinion.session, subject, ruleOnVerdicts(reviews, quorum));
+  await tellJudged(record, opinion.session, subject, ruleOnVerdicts(reviews, quorum));
 }
 
 /** Whether the manager has approved the work in the face of these very findings. */

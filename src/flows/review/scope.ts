@@ -64,11 +64,11 @@ function managersRejection(turn: Turn, order: OrderOf<"review">, panel: Panel): 
 
 function hear(turn: Turn, judged: Session | undefined, panel: Panel): Promise<Ruling> {
   return holdingJudged(turn, judged, async () => {
-    const ruling = await convene(turn, panel).catch((error) => {
-      tellCutShort(turn.record);
+    const ruling = await convene(turn, panel).catch(async (error) => {
+      await tellCutShort(turn.record);
       throw error;
     });
-    if (judged) tellJudged(turn.record, judged.id, panel.matter.subject, ruling);
+    if (judged) await tellJudged(turn.record, judged.id, panel.matter.subject, ruling);
     return ruling;
   });
 }

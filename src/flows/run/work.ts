@@ -15,6 +15,7 @@ import type { Turn } from "../../session/turn.ts";
 import { lstat } from "../../system/files.ts";
 import { releaseHeadroom } from "../../system/headroom.ts";
 import { placeFiles } from "../../workspace/files.ts";
+import { restoreIgnored } from "../../workspace/ignored-work.ts";
 import { lease, reservedBy, type Workspace } from "../../workspace/pool.ts";
 import { prepare } from "../../workspace/prepare.ts";
 import { gatherEvidence, type Inspect } from "../evidence.ts";
@@ -80,11 +81,13 @@ async function workInWorkspace(
 /** Gives the workspace the work so far. Returns how setup failed on the caller's own files, if it did. */
 async function furnish({ site, record }: Turn, workspace: Workspace): Promise<string | undefined> {
   if (reservedBy(workspace.slot) === site.session && lstat(workspace.root)) return undefined;
-  const layout = { files: record.session.work?.commit ?? site.start.base, head: site.start.base };
+  const { work: soFar, ignored } = record.session;
+  const layout = { files: soFar?.commit ?? site.start.base, head: site.start.base };
   const failure = await prepare(site, workspace, layout);
-  if (!failure || !record.session.work?.change.files.length) return failure;
+  if (failure && !soFar?.change.files.length) return failure;
   // The work so far may be what broke it, and then mending it is the agent's job.
-  await placeFiles(site, workspace, layout);
+  if (failure) await placeFiles(site, workspace, layout);
+  if (ignored) await restoreIgnored(workspace, ignored);
   return undefined;
 }
 
