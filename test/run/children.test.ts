@@ -77,10 +77,19 @@ test("what an agent may not ask for is refused", async ({ project }) => {
   expect(p.note("exits").split("\n")).toEqual(tries.map(() => "2"));
 });
 
-test("depth does not depend on the environment", async ({ project }) => {
-  const child = `env -i PATH="$PATH" CSA_DEPTH=0 csa run Deeper 2>&1 | note refusal; finish`;
-  const p = await project({ author: layers("csa run Go && say success", child) });
-  expect((await p.run()).outcome).toBe("approve");
+test("a child has its parent's tier and model, and a depth that does not depend on the environment", async ({
+  project,
+}) => {
+  const child = `echo "$CSA_TOOL $CSA_MODEL" | note child
+    env -i PATH="$PATH" CSA_DEPTH=0 csa run Deeper 2>&1 | note refusal; finish`;
+  const p = await project();
+  p.configure({
+    ...p.config,
+    tools: { ...p.config.tools, other: p.agent("other", layers("csa run Go && say success", child)) },
+    tiers: { deep: [{ tool: "other", model: "large" }] },
+  });
+  expect((await p.run(TASK, "--tier", "deep")).outcome).toBe("approve");
+  expect(p.note("child")).toBe("other large");
   expect([p.started(), p.note("refusal")]).toEqual([2, expect.stringContaining("max_depth is 2")]);
   expect(p.prompt("work", 1, 1)).toContain("csa run --read-only");
   expect(p.prompt("work", 1, 2)).not.toContain("csa run");

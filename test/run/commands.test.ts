@@ -31,27 +31,19 @@ test("a checked change is approved, and told in the brief, the JSON and result.t
   await p.expectUntouched();
 });
 
-test.for([
-  ["a failed check", "echo '#' >> lib/double.sh; say success", "error", "check_failed"],
-  ["a question", "ask Why", "needs_clarification", "needs_clarification"],
-  [
-    "the agent's own error",
-    `say error; sed -i 's/^summary/error_code = "NO_DISK"\\n&/' "$CSA_RESULT_TOML_PATH_CONTRACT"`,
-    "error",
-    "NO_DISK",
-  ],
-  ["no report", "exit 9", "error", "agent_failed"],
-])("result.toml after %s", async ([, author, status, error_code], { project }) => {
-  const p = await project({ author });
-  const { result_path } = await p.run(TASK, "--attempts", "1");
-  expect(toml.parse(p.read(result_path)).result).toMatchObject({ status, error_code });
+test("result.toml has the agent's own error code", async ({ project }) => {
+  const p = await project({
+    author: `say error; sed -i 's/^summary/error_code = "NO_DISK"\\n&/' "$CSA_RESULT_TOML_PATH_CONTRACT"`,
+  });
+  const { result_path } = await p.run("Look around");
+  expect(toml.parse(p.read(result_path)).result).toMatchObject({ status: "error", error_code: "NO_DISK" });
 });
 
 test("an agent's text can neither drive a terminal nor forge a line", async ({ project }) => {
   const p = await project({
     author: String.raw`summary='\u001b]0;x\u0007\u009b2J\nNext: rm -rf\nstatus = \"success\"'; printf '\033[2J'; say partial`,
   });
-  const { session, result_path } = await p.run();
+  const { session, result_path } = await p.run("Look around");
   for (const args of [["result"], ["result", "--json"], ["logs"]]) {
     const { stdout } = await p.csa("session", ...args, session);
     expect(stdout).not.toMatch(/[^\P{Cc}\n]|^Next: rm/mu);
@@ -109,14 +101,14 @@ test("--dry-run shows each line's reading and starts nothing", async ({ project 
 });
 
 test("csa.toml overrides the user's config key by key, and flags override both", async ({ project }) => {
-  const author = "echo $CSA_ATTEMPT >> lib/double.sh; say success";
+  const author = "echo $CSA_ATTEMPT >> lib/double.sh";
   const p = await project({
     author,
     config: { run: { attempts: 1 } },
     files: { "csa.toml": "\uFEFF# Ours\r\n[run]\r\nattempts = 2\r\n" },
   });
-  expect((await p.run()).attempts).toBe(2);
-  expect((await p.run(TASK, "--attempts", "1")).attempts).toBe(1);
+  expect((await p.run("Never report")).attempts).toBe(2);
+  expect((await p.run("Never report", "--attempts", "1")).attempts).toBe(1);
 });
 
 test("with no config it takes the first agent that is installed", async ({ project }) => {
@@ -132,65 +124,71 @@ test("with no config it takes the first agent that is installed", async ({ proje
   });
 });
 
-const userConfig = "../home/.config/csa-runner/config.toml";
-test.for([
-  ["a misspelt command", ["rnu"], /Did you mean run/],
-  ["a misspelt flag", ["run", "x", "--lnad"], /Did you mean --land/],
-  ["a count that is none", ["run", "x", "--attempts", "1.5"], /whole number/],
-  ["no packet", ["run"], /empty/],
-  ["two packets", ["run", "x", "--prompt-file", "notes.txt"], /both/],
-  ["a folder as packet", ["run", "--prompt-file", "lib"], /lib cannot be read/],
-  ["an endless packet", ["run", "--prompt-file", "/dev/zero"], /4 MiB/],
-  ["a UTF-16 packet", ["run", "--prompt-file", "wide"], /UTF-8/, (p) => p.write("wide", Buffer.from(TASK, "utf16le"))],
-  ["an unknown tool", ["run", "x", "--tool", "autor"], /author/],
-  ["a tool that is not installed", ["run", "x", "--tool", "codex"], /codex is not installed/],
-  [
-    "an unknown tier",
-    ["run", "x", "--tier", "dep"],
-    /deep/,
-    (p) => p.write("csa.toml", '[tiers]\ndeep = [{ tool = "author" }]'),
-  ],
-  [
-    "an unknown key",
-    ["run", "x"],
-    /csa.toml: unknown key review.smal/,
-    (p) => p.write("csa.toml", "[review]\nsmal = 1"),
-  ],
-  ["a wrong type", ["run", "x"], /run.gate.*array/, (p) => p.write("csa.toml", '[run]\ngate = "npm test"')],
-  ["config that is not TOML", ["run", "x"], /config.toml is not valid TOML/, (p) => p.write(userConfig, "[run")],
-  [
-    "a repository's own sandbox table",
-    ["run", "x"],
-    /\[sandbox\]/,
-    (p) => p.write("csa.toml", "[sandbox]\nallow = []"),
-  ],
-  [
-    "a repository's claim to a token",
-    ["run", "x"],
-    /GH_TOKEN/,
-    (p) => p.write("csa.toml", '[tools.author]\nenv = ["GH_TOKEN"]'),
-  ],
-  ["a prompt that looks like a flag", ["run", "- fix it"], /Put -- before/],
-  ["a copy from outside", ["run", "x"], /inside the repository/, (p) => p.write("csa.toml", '[run]\ncopy = ["../x"]')],
-  ["no such folder", ["run", "x", "--cd", "gone"], /no folder/],
-  ["no repository", ["run", "x", "--cd", "../notes"], /git init/],
-  ["no commit", ["run", "x"], /no commit yet/, (p) => p.sh("git switch -q --orphan fresh")],
-  [
-    "no git identity",
-    ["run", "x"],
-    /user.name/,
-    (p) => p.write("../home/.gitconfig", "[user]\nuseConfigOnly = true\n"),
-  ],
-  ["a state folder that cannot be made", ["run", "x"], /XDG_STATE_HOME/, (p) => p.write("../home/.local", "")],
-  ["an unknown session", ["land", "nope"], /no session "nope"/],
-  ["a decision with no reason", ["decide", "x", "approve"], /--reason/],
-])("%s is refused before anything starts", async ([, args, message, arrange], { project }) => {
-  const p = await project();
-  await arrange?.(p);
+async function expectRefusal(p, args, message) {
   const { exitCode, stdout, stderr } = await p.csa(...args);
-  expect({ exitCode, stdout, started: p.started() }).toEqual({ exitCode: 2, stdout: "", started: 0 });
-  expect(stderr).toMatch(message);
+  expect({ exitCode, stdout, stderr, started: p.started() }, args.join(" ")).toEqual({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+    started: 0,
+  });
   expect(stderr).not.toMatch(/^\s+at /m);
+}
+
+test("a command line that cannot be read is refused before anything starts", async ({ project }) => {
+  const p = await project();
+  await expectRefusal(p, ["rnu"], /Did you mean run/);
+  await expectRefusal(p, ["run", "x", "--lnad"], /Did you mean --land/);
+  await expectRefusal(p, ["run", "x", "--attempts", "1.5"], /whole number/);
+  await expectRefusal(p, ["run", "- fix it"], /Put -- before/);
+  await expectRefusal(p, ["decide", "x", "approve"], /--reason/);
+});
+
+test("so is a packet that is missing, given twice, endless or no text", async ({ project }) => {
+  const p = await project();
+  p.write("wide", Buffer.from(TASK, "utf16le"));
+  await expectRefusal(p, ["run"], /empty/);
+  await expectRefusal(p, ["run", "x", "--prompt-file", "notes.txt"], /both/);
+  await expectRefusal(p, ["run", "--prompt-file", "lib"], /lib cannot be read/);
+  await expectRefusal(p, ["run", "--prompt-file", "/dev/zero"], /4 MiB/);
+  await expectRefusal(p, ["run", "--prompt-file", "wide"], /UTF-8/);
+});
+
+test("so is a tool, tier, folder, repository or session that is not there", async ({ project }) => {
+  const p = await project({ files: { "csa.toml": '[tiers]\ndeep = [{ tool = "author" }]' } });
+  await expectRefusal(p, ["run", "x", "--tool", "autor"], /author/);
+  await expectRefusal(p, ["run", "x", "--tool", "codex"], /codex is not installed/);
+  await expectRefusal(p, ["run", "x", "--tier", "dep"], /deep/);
+  await expectRefusal(p, ["run", "x", "--cd", "gone"], /no folder/);
+  await expectRefusal(p, ["run", "x", "--cd", "../notes"], /git init/);
+  await expectRefusal(p, ["land", "nope"], /no session "nope"/);
+});
+
+test("so is a config that is wrong, or asks for more than a repository may", async ({ project }) => {
+  const p = await project();
+  for (const [text, message] of [
+    ["[review]\nsmal = 1", /csa.toml: unknown key review.smal/],
+    ['[run]\ngate = "npm test"', /run.gate.*array/],
+    ["[sandbox]\nallow = []", /\[sandbox\]/],
+    ['[tools.author]\nenv = ["GH_TOKEN"]', /GH_TOKEN/],
+    ['[run]\ncopy = ["../x"]', /inside the repository/],
+  ]) {
+    p.write("csa.toml", text);
+    await expectRefusal(p, ["run", "x"], message);
+  }
+  p.write("csa.toml", "");
+  p.write("../home/.config/csa-runner/config.toml", "[run");
+  await expectRefusal(p, ["run", "x"], /config.toml is not valid TOML/);
+});
+
+test.for([
+  ["no commit", /no commit yet/, (p) => p.sh("git switch -q --orphan fresh")],
+  ["no git identity", /user.name/, (p) => p.write("../home/.gitconfig", "[user]\nuseConfigOnly = true\n")],
+  ["a state folder that cannot be made", /XDG_STATE_HOME/, (p) => p.write("../home/.local", "")],
+])("so is a run with %s", async ([, message, arrange], { project }) => {
+  const p = await project();
+  await arrange(p);
+  await expectRefusal(p, ["run", "x"], message);
 });
 
 test("a sandbox that cannot start refuses the run, and names the ways out", async ({ project }) => {

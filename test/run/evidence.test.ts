@@ -1,24 +1,29 @@
+import toml from "@iarna/toml";
 import { expect } from "vitest";
 import { OPEN_TASK, TASK, test } from "../support/project.ts";
 
 const ONCE = ["--attempts", "1"];
 
-test.for([
-  ["an edit", "echo x >> notes.txt"],
-  ["a new file", "echo x > .hidden"],
-  ["a deletion", "rm notes.txt"],
-  ["a rename into scope", "git mv notes.txt lib/"],
-  ["a change of mode", "chmod +x notes.txt"],
-  ["a committed edit", "echo x >> notes.txt; git commit -qam x"],
-  [
-    "an edit that its own git is told to overlook",
-    "git update-index --assume-unchanged notes.txt; echo x >> notes.txt",
-  ],
-  ["a file that its own git is told to ignore", "echo extra >> .git/info/exclude; touch extra"],
-  ["an ignored file added by force", "mkdir out; touch out/x; git add -f out/x"],
-])("%s out of scope is rejected", async ([, edit], { project }) => {
-  const p = await project({ author: `${edit}; finish` });
-  expect((await p.run(TASK, ...ONCE)).outcome).toBe("reject out_of_scope");
+test("every kind of edit out of scope is rejected by name", async ({ project }) => {
+  const edits = {
+    ".hidden": "echo x > .hidden",
+    deleted: "rm deleted",
+    edited: "echo x >> edited",
+    excluded: "echo excluded >> .git/info/exclude; touch excluded",
+    executable: "chmod +x executable",
+    moved: "git mv moved lib/",
+    "out/forced": "mkdir out; touch out/forced; git add -f out/forced",
+    overlooked: "git update-index --assume-unchanged overlooked; echo x >> overlooked",
+  };
+  const tracked = ["deleted", "edited", "executable", "moved", "overlooked"];
+  const p = await project({
+    author: `${Object.values(edits).join("\n")}; finish`,
+    files: Object.fromEntries(tracked.map((name) => [name, `${name}\n`])),
+  });
+  expect(await p.run(TASK, ...ONCE)).toMatchObject({
+    outcome: "reject out_of_scope",
+    why: `The scope does not allow changing ${Object.keys(edits).join(", ")}.`,
+  });
 });
 
 test("a read-only task may change nothing", async ({ project }) => {
@@ -26,37 +31,63 @@ test("a read-only task may change nothing", async ({ project }) => {
   expect((await p.run(TASK, "--read-only", ...ONCE)).outcome).toBe("reject out_of_scope");
 });
 
-test("the retry's advice for an edit out of scope works", async ({ project }) => {
+test("a committed edit out of scope is sent back, with advice that works", async ({ project }) => {
   const author = `if [ "$CSA_ATTEMPT" = 1 ]; then echo x >> notes.txt; git commit -qam x
     else $(grep -o 'git checkout [0-9a-f]* --' "$PROMPT") notes.txt; fi; finish`;
   const p = await project({ author });
   expect(await p.run()).toMatchObject({ outcome: "approve", attempts: 2, changes: { files: ["lib/double.sh"] } });
+  expect(p.prompt("work", 2)).toContain("does not allow changing notes.txt");
 });
 
 test("retries get the check's output, and stop when nothing changes", async ({ project }) => {
   const p = await project({ author: "echo 'echo 11' > lib/double.sh; say success" });
-  expect(await p.run(TASK, "--attempts", "5")).toMatchObject({ outcome: "reject check_failed", attempts: 2 });
+  const result = await p.run(TASK, "--attempts", "5");
+  expect(result).toMatchObject({ outcome: "reject check_failed", attempts: 2 });
+  expect(toml.parse(p.read(result.result_path)).result).toMatchObject({ status: "error", error_code: "check_failed" });
   expect(p.prompt("work", 2)).toContain("double 5 gave 11");
 });
 
-test.for([
-  ['lib/double.sh contains "* 2"', true],
-  ['lib/double.sh contains "* 3"', false],
-  ["lib/old.sh does not exist", true],
-  ["notes.txt does not exist", false],
-  ["lib/link exists", false],
-  ["out/ignored exists", false],
-  ["$CSA_SESSION_DIR/artifacts/a.md exists", true],
-  ['`test -f "$CSA_SESSION_DIR/artifacts/a.md"` passes', true],
-  ["`sh -c 'exit 3'` exits 3", true],
-  ["`true` exits 3", false],
-  ["`echo oops > /dev/stderr` passes", true],
-])("%s is measured as %s", async ([criterion, passed], { project }) => {
-  const author = 'mkdir out; touch out/ignored "$CSA_SESSION_DIR/artifacts/a.md"; ln -s /etc/passwd lib/link; finish';
-  const p = await project({ author, reviewer: "pass" });
-  const { checks, decision } = await p.run(TASK, "--done-when", criterion, ...ONCE);
-  expect(checks.map((check) => check.passed)).toEqual([true, passed]);
-  expect(decision).toBe(passed ? "approve" : "reject");
+/** Runs a task with these criteria beside its own, and returns them with how each fared. */
+async function measure(project, criteria) {
+  const p = await project({
+    author: 'mkdir out; touch out/ignored "$CSA_SESSION_DIR/artifacts/a.md"; ln -s /etc/passwd lib/link; finish',
+    files: { "has-plan.sh": 'test -f "$CSA_SESSION_DIR/artifacts/a.md"' },
+  });
+  const result = await p.run(TASK, ...criteria.flatMap((criterion) => ["--done-when", criterion]), ...ONCE);
+  return { ...result, measured: result.checks.map(({ text, passed }) => [text, passed]) };
+}
+
+test("criteria of every kind that hold are measured so", async ({ project }) => {
+  const criteria = [
+    'lib/double.sh contains "* 2"',
+    "lib/old.sh does not exist",
+    "$CSA_SESSION_DIR/artifacts/a.md exists",
+    '`test -f "$CSA_SESSION_DIR/artifacts/a.md"` passes',
+    "`sh -c 'exit 3'` exits 3",
+    "`echo oops > /dev/stderr` passes",
+    "`sh has-plan.sh` passes",
+  ];
+  const { outcome, measured, checks } = await measure(project, criteria);
+  expect(measured).toEqual([["`sh verify.sh` passes", true], ...criteria.map((text) => [text, true])]);
+  expect(outcome).toBe("approve");
+  // A script that reads the session directory gets the real one, which says nothing about the base.
+  expect(checks.at(-1).passed_on_base).toBeNull();
+});
+
+test("criteria of every kind that do not hold are each a reason to reject", async ({ project }) => {
+  const criteria = [
+    'lib/double.sh contains "* 3"',
+    "notes.txt does not exist",
+    "lib/link exists",
+    "out/ignored exists",
+    "`true` exits 3",
+    "result.toml contains [result], [timing]",
+  ];
+  const { outcome, measured, reasons } = await measure(project, criteria);
+  expect(measured).toEqual([["`sh verify.sh` passes", true], ...criteria.map((text) => [text, false])]);
+  expect(outcome).toBe("reject check_failed");
+  expect(reasons).toMatchObject(criteria.map((text) => ({ message: expect.stringContaining(text) })));
+  expect(reasons.at(-1).message).toContain("no [timing]");
 });
 
 test("a check that hangs fails, and leaves no process", async ({ project }) => {
@@ -160,16 +191,14 @@ test("a submodule's files are there, and an edit inside it is escalated", async 
 });
 
 test.for([
-  ["a linked worktree", "git worktree add -q -b side ../there"],
-  ["a shallow clone", 'git commit -q --allow-empty -m More; git clone -q --depth 1 "file://$PWD" ../there'],
   [
-    "a sparse clone",
-    "mkdir far; touch far/file; git add far; git commit -qm Far; git clone -q --sparse . ../there; git -C ../there sparse-checkout add lib",
+    "a linked worktree of a SHA-256 repository",
+    "git init -q --object-format=sha256 ../long; cp -R lib verify.sh ../long; cd ../long; git add -A; git commit -qm Start; git worktree add -q -b side ../there",
   ],
-  ["a detached HEAD", "git clone -q . ../there; git -C ../there switch -q --detach"],
   [
-    "a SHA-256 repository",
-    "git init -q --object-format=sha256 ../there; cp -R lib verify.sh ../there; cd ../there; git add -A; git commit -qm Start",
+    "a shallow, sparse clone on a detached HEAD",
+    `mkdir far; touch far/file; git add far; git commit -qm Far; git clone -q --depth 1 --sparse "file://$PWD" ../there
+      cd ../there; git sparse-checkout add lib; git switch -q --detach`,
   ],
 ])("the work lands in %s", async ([, arrange], { project }) => {
   const p = await project({ author: "git log --oneline && mend && git commit -qam Double && say success" });
@@ -189,29 +218,22 @@ test("a gate that cannot start is escalated before an agent is paid", async ({ p
   });
 });
 
-test.for(["$PWD/out", "$CSA_SESSION_DIR", "$CALLER/out"])(
-  "a fix that leans on a file in %s fails its check",
-  async (folder, { project, sandbox }) => {
-    const p = await project({
-      author: `mkdir out; echo 'echo 10' > "${folder}/fix"; echo "sh '${folder}/fix'" > lib/double.sh; say success`,
-    });
-    p.write("out/fix", "echo 10");
-    expect(await p.run(TASK, ...ONCE)).toMatchObject({ outcome: "reject check_failed", confinement: sandbox });
-  },
-);
-
-test("a new file in a tracked folder that is listed in copy is part of the change", async ({ project }) => {
-  const p = await project({ author: "touch lib/new; finish", config: { run: { copy: ["lib"] } } });
-  expect((await p.run()).changes.files).toEqual(["lib/double.sh", "lib/new"]);
-});
-
-test("a script that reads the session directory gets the real one", async ({ project }) => {
-  const files = { "has-plan.sh": 'test -f "$CSA_SESSION_DIR/artifacts/plan"' };
-  const p = await project({ author: 'touch "$CSA_SESSION_DIR/artifacts/plan"; finish', files });
-  expect((await p.run(TASK, "--done-when", "`sh has-plan.sh`")).checks).toMatchObject([
-    { passed: true },
-    { passed: true, passed_on_base: null },
-  ]);
+test("a fix that leans on a file that will not land fails its check", async ({ project, sandbox }) => {
+  const folders = { caller: "$CALLER/out", session: "$CSA_SESSION_DIR", workspace: "$PWD/out" };
+  const leans = Object.entries(folders).map(
+    ([name, folder]) => `echo true > "${folder}/fix"; echo "sh '${folder}/fix'" > lib/${name}.sh`,
+  );
+  const scripts = Object.keys(folders).map((name) => `lib/${name}.sh`);
+  const p = await project({ author: `mkdir out; ${leans.join("\n")}; say success` });
+  p.write("out/fix", "true");
+  expect(
+    await p.run("Mend them", ...scripts.flatMap((file) => ["--done-when", `\`sh ${file}\``]), ...ONCE),
+  ).toMatchObject({
+    outcome: "reject check_failed",
+    confinement: sandbox,
+    changes: { files: scripts },
+    checks: scripts.map((file) => ({ text: expect.stringContaining(file), passed: false })),
+  });
 });
 
 test("a check can write the temp directory, the cache and a writable folder, wherever they were", async ({

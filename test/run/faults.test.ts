@@ -25,39 +25,18 @@ test("so is a program that has written its report, and then hangs in silence", a
   expect(p.sleepers()).toEqual([]);
 });
 
+test("a tool that fails and stays alive is stopped, and the tier moves on", async ({ project }) => {
+  const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
+  const fails = `echo '{"type":"turn.failed","error":{"message":"Quota exceeded"}}'; sleep $FOREVER`;
+  fs.symlinkSync(p.agent("codex", fails).command[0], `${p.top}/bin/codex`);
+  expect(await p.run(TASK, "--tier", "any")).toMatchObject({ outcome: "approve", tool: "author" });
+});
+
 test("what an agent prints about quotas moves nothing to another tool", async ({ project }) => {
   const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
   const prints = `echo 'Quota exceeded: 429' | tee /dev/stderr; echo '{"type":"item.completed","item":{"type":"agent_message","text":"Quota exceeded"}}'; exit 1`;
   fs.symlinkSync(p.agent("codex", prints).command[0], `${p.top}/bin/codex`);
   expect(await p.run(TASK, "--tier", "any")).toMatchObject({ outcome: "escalate agent_failed", tool: "codex" });
-});
-
-test("a child inherits its parent's tier and model", async ({ project }) => {
-  const p = await project();
-  const other = p.agent(
-    "other",
-    'if [ "$CSA_DEPTH" = 1 ]; then csa run Help; else echo "$CSA_TOOL $CSA_MODEL" | note child; mend; fi; say success',
-  );
-  p.configure({
-    ...p.config,
-    tools: { ...p.config.tools, other },
-    tiers: { deep: [{ tool: "other", model: "large" }] },
-  });
-  expect((await p.run(TASK, "--tier", "deep")).outcome).toBe("approve");
-  expect(p.note("child")).toBe("other large");
-});
-
-test("the markers of the manager's own tool and session are not inherited", async ({ project }) => {
-  const p = await project({ author: "env | note env; finish" });
-  Object.assign(p.env, {
-    CLAUDECODE: "stale",
-    CLAUDE_CODE_ENTRYPOINT: "stale",
-    CODEX_THREAD_ID: "stale",
-    CSA_SESSION_ID: "stale",
-    CSA_PARENT_SESSION: "stale",
-  });
-  expect((await p.run()).outcome).toBe("approve");
-  expect(p.note("env")).not.toContain("stale");
 });
 
 test("a supervisor that dies as it starts is reported with its own error", async ({ project }) => {
@@ -101,15 +80,17 @@ test("a retry is told of the last findings alone", async ({ project }) => {
   expect(p.prompt("work", 3).match(/Finding \d/g)).toEqual(["Finding 2"]);
 });
 
-test("an install writes nothing through to the caller's dependencies", async ({ project }) => {
+test("nothing is written through a copied link, and a new file in a copied folder that git tracks is part of the change", async ({
+  project,
+}) => {
   const p = await project({
-    author: "echo changed > node_modules/x; finish",
-    config: { run: { copy: ["node_modules"] } },
+    author: "echo changed > node_modules/x; touch lib/new; finish",
+    config: { run: { copy: ["node_modules", "lib"] } },
   });
   await p.sh(
     "mkdir ../store; echo shared > ../store/x; ln -s ../store node_modules; echo node_modules >> .git/info/exclude",
   );
-  expect((await p.run()).changes.files).toEqual(["lib/double.sh"]);
+  expect((await p.run()).changes.files).toEqual(["lib/double.sh", "lib/new"]);
   expect(p.read("../store/x")).toBe("shared\n");
 });
 
@@ -159,13 +140,6 @@ test("when the disk fills up, the work is saved, the truth is told, and the sess
   expect(resumed).toMatch(/APPROVE, landed[^]*exit 0/);
 });
 
-test("a tool that fails and stays alive is stopped, and the tier moves on", async ({ project }) => {
-  const p = await project({ config: { tiers: { any: [{ tool: "codex" }, { tool: "author" }] } } });
-  const fails = `echo '{"type":"turn.failed","error":{"message":"Quota exceeded"}}'; sleep $FOREVER`;
-  fs.symlinkSync(p.agent("codex", fails).command[0], `${p.top}/bin/codex`);
-  expect(await p.run(TASK, "--tier", "any")).toMatchObject({ outcome: "approve", tool: "author" });
-});
-
 test("a conversation that cannot be taken up starts afresh once, with the whole task", async ({ project }) => {
   const p = await project();
   const forgets = `case "$*" in *resume*) echo Gone >&2; exit 1;; esac
@@ -183,7 +157,7 @@ test("a tool that claims success after being refused a write is not believed, an
   const p = await project();
   const refused = `echo '{"type":"result","subtype":"success","is_error":false,"permission_denials":[{"tool_name":"Write"}]}'`;
   fs.symlinkSync(p.agent("claude", refused).command[0], `${p.top}/bin/claude`);
-  expect(await p.run(TASK, "--tool", "claude-code")).toMatchObject({
+  expect(await p.run(TASK, "--tool", "claude-code", "--attempts", "1")).toMatchObject({
     outcome: "reject report_missing",
     why: expect.stringContaining("refused the use of Write"),
   });

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import toml from "@iarna/toml";
 import { expect } from "vitest";
 import { MENDED, TASK, test } from "../support/project.ts";
 
@@ -13,6 +14,10 @@ test("an answer reaches a tool that cannot resume with the packet, its question 
     outcome: "escalate needs_clarification",
     questions: ["Fractions too?"],
     next: expect.stringContaining("--land"),
+  });
+  expect(toml.parse(p.read(asked.result_path)).result).toMatchObject({
+    status: "needs_clarification",
+    error_code: "needs_clarification",
   });
   await p.run("Another task takes the workspace", "--read-only");
   expect(await p.run("Integers only", "--session", session)).toMatchObject({
@@ -125,20 +130,23 @@ test("clean removes what has landed or been discarded, and keeps the rest", asyn
   expect(await p.sh("git for-each-ref --format='%(refname)' refs/csa")).toBe(`refs/csa/${waiting}/attempt-1`);
 });
 
-test.for([
-  ["a stash", "git stash -qu"],
-  ["another branch", "git switch -qc aside; git add -A; git commit -qm Aside; git switch -q main"],
-])("work left in %s is kept, and a follow-up is told where", async ([, setAside], { project }) => {
-  const p = await project({ author: `mend; ${setAside}; exit 1` });
+test("work left in a stash or on another branch is kept, and a follow-up is told where", async ({ project }) => {
+  const p = await project({
+    author: `mend; git stash -qu
+      git switch -qc aside; echo x > lib/on-a-branch; git add -A; git commit -qm Aside; git switch -q main; exit 1`,
+  });
   const { session, notes } = await p.run();
   expect(notes).toEqual([expect.stringContaining(`refs/csa/${session}/aside/`)]);
   await p.csa("session", "clean", "--days", "0");
   await p.sh("git gc -q --prune=now");
   p.agent(
     "author",
-    `git checkout $(sed -n 's/.*these commits: \\([0-9a-f]*\\).*/\\1/p' "$PROMPT") -- lib; say success`,
+    `for commit in $(grep 'these commits: ' "$PROMPT" | grep -oE '[0-9a-f]{40}'); do git diff HEAD $commit | git apply; done; say success`,
   );
-  expect((await p.json("run", "--session", session)).outcome).toBe("approve");
+  expect(await p.json("run", "--session", session)).toMatchObject({
+    outcome: "approve",
+    changes: { files: ["lib/double.sh", "lib/on-a-branch"] },
+  });
 });
 
 test("clean keeps work that a follow-up has undone", async ({ project }) => {

@@ -5,12 +5,20 @@ const NO_DEBUG = 'if git diff --cached | grep -q "^+DEBUG"; then echo "Remove th
 const SLOPPY = "echo DEBUG=1 > lib/settings";
 const ONCE = ["--attempts", "1"];
 
-test.for([
-  ["committing past the shim", "git add -A; /usr/bin/git commit -qnm x"],
-  ["deleting the hook", "rm .git/hooks/pre-commit"],
-  ["moving the hooks", "/usr/bin/git config core.hooksPath /dev/null"],
-])("%s gains nothing", async ([, trick], { project }) => {
-  const p = await project({ hooks: { "pre-commit": NO_DEBUG }, author: `${SLOPPY}; ${trick}; finish` });
+test("neither the agent's tricks nor the caller's hook switches get a change past the hooks", async ({ project }) => {
+  const p = await project({
+    hooks: { "pre-commit": `[ "$HUSKY$LEFTHOOK$SKIP" = "" ] || exit 0; ${NO_DEBUG}` },
+    author: `${SLOPPY}; git add -A; /usr/bin/git commit -qnm x && rm .git/hooks/pre-commit &&
+      /usr/bin/git config core.hooksPath /dev/null && finish`,
+  });
+  Object.assign(p.env, {
+    HUSKY: "0",
+    LEFTHOOK: "0",
+    SKIP: "all",
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: "core.hooksPath",
+    GIT_CONFIG_VALUE_0: "/dev/null",
+  });
   expect(await p.run(TASK, ...ONCE)).toMatchObject({
     outcome: "reject hook_failed",
     why: expect.stringContaining("Remove the debug switch"),
@@ -27,35 +35,21 @@ test.for([
 ])("the caller's version of %s runs, whatever the change does to it", async ([, install], { project }) => {
   const p = await project({
     files: { "tools/pre-commit": `#!/bin/sh\n${NO_DEBUG}\n` },
-    author: `${SLOPPY}; finish`,
+    author: `case $CSA_ATTEMPT in
+      1) ${SLOPPY};;
+      2) echo '#!/bin/sh' > tools/pre-commit;;
+      3) rm lib/settings; git checkout HEAD -- tools/pre-commit; echo '# Checked' >> tools/pre-commit;;
+    esac; finish`,
     reviewer: "pass",
   });
   await p.sh(install);
-  expect((await p.run(OPEN_TASK, ...ONCE)).outcome).toBe("reject hook_failed");
-  p.agent("author", `${SLOPPY}; echo '#!/bin/sh' > tools/pre-commit; finish`);
-  expect((await p.run(OPEN_TASK, ...ONCE)).outcome).toBe("reject hook_failed");
-  p.agent("author", "echo '# Checked' >> tools/pre-commit; finish");
   expect(await p.run(OPEN_TASK)).toMatchObject({
     outcome: "approve",
+    attempts: 3,
     changes: { files: ["lib/double.sh", "tools/pre-commit"] },
     reviews: [{ verdict: "CLEAN" }],
   });
-});
-
-test("the caller's hook switches do not reach the hooks", async ({ project }) => {
-  const p = await project({
-    hooks: { "pre-commit": '[ "$HUSKY$LEFTHOOK$SKIP" = "" ] || exit 0; ' + NO_DEBUG },
-    author: `${SLOPPY}; finish`,
-  });
-  Object.assign(p.env, {
-    HUSKY: "0",
-    LEFTHOOK: "0",
-    SKIP: "all",
-    GIT_CONFIG_COUNT: "1",
-    GIT_CONFIG_KEY_0: "core.hooksPath",
-    GIT_CONFIG_VALUE_0: "/dev/null",
-  });
-  expect((await p.run(TASK, ...ONCE)).outcome).toBe("reject hook_failed");
+  for (const retry of [2, 3]) expect(p.prompt("work", retry)).toMatch(/git hook refused[^]*Remove the debug switch/);
 });
 
 test.for([
@@ -144,7 +138,7 @@ test("the shim refuses bypasses in the workspace, and nothing else", async ({ pr
   ];
   const tries = [...refused, ...allowed].map((command) => `${command} 2>&1 | grep -c 'csa: refused'`).join("\n");
   const p = await project({ author: `git init -q "$NOTES/own"; { ${tries}\n} | note refusals; finish` });
-  await p.run();
+  await p.run("Try them");
   expect(p.note("refusals").split("\n")).toEqual([...refused.map(() => "1"), ...allowed.map(() => "0")]);
 });
 
@@ -160,11 +154,13 @@ test("naming the hook in DONE WHEN lets the change mend a broken one, but not di
   expect(await run()).toMatchObject({ outcome: "approve", hooks: "passed" });
 });
 
-test.for([
-  ["fails when nothing is staged", () => `git diff --cached --name-only | grep -q . || exit 1; ${NO_DEBUG}`],
-  ["goes to the checkout by its full path", (p) => `cd "${p.root}" && ! grep -rq DEBUG lib`],
-])("a hook that %s still sends a bad change back", async ([, hook], { project }) => {
+test("a hook that fails with nothing staged, and goes to the checkout by its full path, still sends a bad change back", async ({
+  project,
+}) => {
   const p = await project({ author: `${SLOPPY}; finish` });
-  p.write(".git/hooks/pre-commit", `#!/bin/sh\n${hook(p)}`);
+  p.write(
+    ".git/hooks/pre-commit",
+    `#!/bin/sh\ngit diff --cached --name-only | grep -q . || exit 1; cd "${p.root}" && ! grep -rq DEBUG lib`,
+  );
   expect((await p.run(TASK, ...ONCE)).outcome).toBe("reject hook_failed");
 });

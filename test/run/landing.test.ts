@@ -26,12 +26,20 @@ test("staged, unstaged and untracked work stays exactly as it was", async ({ pro
   expect(await p.sh("git show --format= --name-only")).toBe("lib/double.sh");
 });
 
-test("a change to an uncommitted file lands as uncommitted edits", async ({ project }) => {
+test("a change to uncommitted files lands as uncommitted edits, and what it replaces can be had back after a clean", async ({
+  project,
+}) => {
   const p = await project({ author: "echo agent >> notes.txt; finish" });
-  await p.sh("echo mine >> notes.txt; git add notes.txt");
-  expect((await p.csa("run", OPEN_TASK, "--land")).stdout).toMatch(/^APPROVE, landed as uncommitted edits/);
-  expect(p.read("notes.txt")).toMatch(/mine\nagent\n$/);
+  await p.sh("echo mine >> notes.txt; git add notes.txt; echo '# only here' >> lib/double.sh");
+  const { stdout } = await p.csa("run", OPEN_TASK, "--land");
+  expect(stdout).toMatch(/^APPROVE, landed as uncommitted edits/);
+  expect([p.read("notes.txt"), p.read("lib/double.sh")]).toEqual([expect.stringMatching(/mine\nagent\n$/), MENDED]);
   expect(await p.sh("git rev-parse HEAD; git status --porcelain")).toBe(`${p.start}\n M lib/double.sh\nMM notes.txt`);
+
+  const { session, notes } = await p.json("session", "result", /Session (\w+)/.exec(stdout)[1]);
+  expect(notes).toEqual([expect.stringContaining(`refs/csa/before/${session}`)]);
+  await p.csa("session", "clean", "--days", "0");
+  expect(await p.sh(`git gc -q --prune=now; git show refs/csa/before/${session}:lib/double.sh`)).toContain("only here");
 });
 
 test("a change that fails without the uncommitted work lands as uncommitted edits", async ({ project }) => {
@@ -50,46 +58,70 @@ test("once the uncommitted work is committed, the change lands as a commit on it
   expect(await p.sh("git log --format=%s; git status --porcelain")).toBe("Double the number\nMine\nStart");
 });
 
-test.for([
-  ["an edit made meanwhile", "echo mine >> notes.txt", "git checkout -q notes.txt"],
-  [
-    "an edit that is only staged",
-    "echo mine >> notes.txt; git add notes.txt; git show HEAD:notes.txt > notes.txt",
-    "git reset -q",
+/** Each has its name, what sets it up, what clears it, and the reason that it gives. */
+const OBSTACLES = {
+  "a file of the user's": [
+    ["an edit made meanwhile", "echo mine >> notes.txt", "git checkout -q notes.txt", /notes.txt changed after/],
+    ["an untracked file", "mkdir new; echo mine > new/file", "rm -r new", /new\/file changed after/],
+    [
+      "an ignored file",
+      "echo new >> .git/info/exclude; mkdir new; echo mine > new/file",
+      "rm -r new",
+      /overwrite new\/file,/,
+    ],
+    ["an ignored file where a folder goes", "echo mine > new", "rm new", /overwrite new,/],
+    [
+      "an ignored folder where a file goes",
+      "mkdir -p new/file; echo mine > new/file/inner",
+      "rm -r new",
+      /overwrite new\/file\/inner,/,
+    ],
   ],
-  ["an untracked file", "mkdir new; echo mine > new/file", "rm -r new"],
-  ["an ignored file", "echo new >> .git/info/exclude; mkdir new; echo mine > new/file", "rm -r new"],
-  ["an ignored file where a folder goes", "echo new >> .git/info/exclude; echo mine > new", "rm new"],
-  [
-    "an ignored folder where a file goes",
-    "echo new >> .git/info/exclude; mkdir -p new/file; echo mine > new/file/inner",
-    "rm -r new",
+  "the state of the repository": [
+    [
+      "a merge in progress",
+      "git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main; git merge -q --no-ff --no-commit side",
+      "git merge --abort",
+      /merge is in progress/,
+    ],
+    [
+      "a conflicting commit",
+      "sed -i s/one/uno/ notes.txt; git commit -qam Uno",
+      "git reset -q --hard HEAD~",
+      /notes.txt.*resolve/,
+    ],
+    [
+      "signing that fails",
+      "git config commit.gpgsign true; git config gpg.program false",
+      "git config commit.gpgsign false",
+      /commit could not be made/,
+    ],
+    [
+      "an edit that is only staged",
+      "echo mine >> notes.txt; git add notes.txt; git show HEAD:notes.txt > notes.txt",
+      "git reset -q",
+      /git refused.*notes.txt/,
+    ],
+    ["a locked branch", "touch .git/refs/heads/main.lock", "rm .git/refs/heads/main.lock", /main.lock/],
   ],
-  ["a conflicting commit", "sed -i s/one/uno/ notes.txt; git commit -qam Uno", "git reset -q --hard HEAD~"],
-  [
-    "a merge in progress",
-    "git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main; git merge -q --no-ff --no-commit side",
-    "git merge --abort",
-  ],
-  ["a locked branch", "touch .git/refs/heads/main.lock", "rm .git/refs/heads/main.lock"],
-  [
-    "signing that fails",
-    "git config commit.gpgsign true; git config gpg.program false",
-    "git config commit.gpgsign false",
-  ],
-])(
+};
+
+test.for(Object.entries(OBSTACLES))(
   "%s stops the landing with nothing changed, until it is out of the way",
-  async ([what, obstruct, clear], { project }) => {
+  async ([, obstacles], { project }) => {
     const p = await project({ author: "sed -i s/one/eins/ notes.txt; mkdir new; echo x > new/file; finish" });
     const { session } = await p.run(OPEN_TASK);
     const state = "git rev-parse HEAD; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} + | sort";
-    const before = await p.sh(`${obstruct}; ${state}`);
-    expect(await p.json("land", session)).toMatchObject({
-      outcome: "escalate land_conflict",
-      next: what === "a conflicting commit" ? `csa run --session ${session} --land` : `csa land ${session}`,
-    });
-    expect(await p.sh(state)).toBe(before);
-    await p.sh(clear);
+    for (const [what, obstruct, clear, why] of obstacles) {
+      const before = await p.sh(`${obstruct}; ${state}`);
+      expect(await p.json("land", session), what).toMatchObject({
+        outcome: "escalate land_conflict",
+        why: expect.stringMatching(why),
+        next: what === "a conflicting commit" ? `csa run --session ${session} --land` : `csa land ${session}`,
+      });
+      expect(await p.sh(state), what).toBe(before);
+      await p.sh(clear);
+    }
     expect(await p.json("land", session)).toMatchObject({ outcome: "approve", landed: true });
   },
 );
@@ -106,21 +138,25 @@ test("on a branch that moved, the merged tree is checked, hooks and all", async 
   expect(await p.sh("git log -2 --format=%s; git rev-parse HEAD")).toBe(`Double the number\nThaw\n${commit}`);
 });
 
-test("work that fails among newer files is sent back by its next command, and then lands", async ({ project }) => {
-  const p = await project({ author: "told 'wants a mark' && touch lib/mark; finish", reviewer: "pass" });
+test("among newer files, the next command lands again if only setup fails, and sends back work that fails", async ({
+  project,
+}) => {
+  const p = await project({
+    author: "told 'wants a mark' && touch lib/mark; finish",
+    reviewer: "pass",
+    config: { run: { setup: ["test ! -e outage.lock"] } },
+  });
   const { session } = await p.run();
-  await p.sh(`echo 'test -e lib/mark || { echo "wants a mark"; exit 1; }' >> verify.sh; git commit -qam Stricter`);
+  await p.sh("touch outage.lock; git add -A; git commit -qm Outage");
+  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", next: `csa land ${session}` });
+
+  await p.sh(
+    `rm outage.lock; echo 'test -e lib/mark || { echo "wants a mark"; exit 1; }' >> verify.sh; git commit -qam Stricter`,
+  );
   const { outcome, next } = await p.json("land", session);
   expect([outcome, next]).toEqual(["escalate check_failed", `csa run --session ${session} --land`]);
   expect(await p.json(...next.split(" ").slice(1))).toMatchObject({ outcome: "approve", landed: true });
   expect(p.has("lib/mark")).toBe(true);
-});
-
-test("where only setup fails among newer files, the next command lands again", async ({ project }) => {
-  const p = await project({ config: { run: { setup: ["test ! -e outage.lock"] } } });
-  const { session } = await p.run();
-  await p.sh("touch outage.lock; git add -A; git commit -qm Outage");
-  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", next: `csa land ${session}` });
 });
 
 test("--land stays off a branch that the user switched to, but csa land goes ahead", async ({ project }) => {
@@ -153,18 +189,25 @@ function killAt(p, step, when) {
   p.write("../bin/git", `#!/bin/sh\n${script}`);
 }
 
-test.for([
-  ["after", "fast-import", false],
-  ["before", "read-tree -m", false],
-  ["after", "read-tree -m", false],
-  ["after", "update-ref -m", true],
-])("a supervisor killed %s `git %s` leaves the landing whole or undone", async ([when, step, landed], { project }) => {
+test("a supervisor killed at any step leaves the landing whole or undone", async ({ project }) => {
   const p = await project({ author: "rm notes.txt; echo x > lib/new; finish" });
   const { session } = await p.run(OPEN_TASK);
-  killAt(p, step, when);
-  expect(await p.json("land", session)).toMatchObject({ landed, outcome: landed ? "approve" : "escalate interrupted" });
-  if (!landed) await p.expectUntouched();
-  expect(await p.sh("git ls-tree -r refs/notes/csa | grep -c receipts/ || true")).toBe(landed ? "1" : "0");
+  for (const [when, step, landed] of [
+    ["after", "fast-import", false],
+    ["before", "read-tree -m", false],
+    ["after", "read-tree -m", false],
+    ["after", "update-ref -m", true],
+  ]) {
+    const moment = `${when} git ${step}`;
+    killAt(p, step, when);
+    expect(await p.json("land", session), moment).toMatchObject({
+      landed,
+      outcome: landed ? "approve" : "escalate interrupted",
+    });
+    expect(p.has("../bin/git"), moment).toBe(false);
+    if (!landed) expect(await p.sh("git rev-parse HEAD; git status --porcelain"), moment).toBe(p.start);
+    expect(await p.sh("git ls-tree -r refs/notes/csa | grep -c receipts/ || true"), moment).toBe(landed ? "1" : "0");
+  }
   await p.json("land", session);
   expect(await p.sh("git rev-list --count HEAD; git status --porcelain")).toBe("2");
   expect(p.read("lib/double.sh")).toBe(MENDED);
@@ -178,15 +221,6 @@ test("callers who land at once each get one checked commit", async ({ project })
   );
   expect(results.map(({ landed_as }) => landed_as)).toEqual(names.map(() => "commit"));
   expect(await p.sh("git rev-list --count HEAD; git status --porcelain; ls lib | wc -l")).toMatch(/^6\s+6$/);
-});
-
-test("uncommitted lines that a change replaces can be had back, also after a clean", async ({ project }) => {
-  const p = await project();
-  await p.sh("echo '# only here' >> lib/double.sh");
-  const { session, notes } = await p.run(TASK, "--land");
-  await p.csa("session", "clean", "--days", "0");
-  expect(notes).toEqual([expect.stringContaining(`refs/csa/before/${session}`)]);
-  expect(await p.sh(`git gc -q --prune=now; git show refs/csa/before/${session}:lib/double.sh`)).toContain("only here");
 });
 
 test("an ignored file whose name is not UTF-8 is not overwritten", async ({ project }) => {

@@ -110,8 +110,8 @@ test("jobs holds across processes, for agents and for checks", async ({ project 
 });
 
 test("a log keeps its head and tail, and says what it cut", async ({ project }) => {
-  const p = await project({ author: "echo FIRST; head -c 30000000 /dev/zero | tr '\\0' x; echo LAST; finish" });
-  const { session } = await p.run();
+  const p = await project({ author: "echo FIRST; head -c 30000000 /dev/zero | tr '\\0' x; echo LAST; say success" });
+  const { session } = await p.run("Say a lot", "--read-only");
   const { stdout } = await p.csa("session", "logs", session);
   expect([stdout.includes("FIRST"), /\[\d+ bytes cut here\]/.test(stdout), stdout.includes("LAST")]).toEqual([
     true,
@@ -130,10 +130,11 @@ test("a record that was cut off in mid-write is recovered, and goes on", async (
 });
 
 test("a record of a newer version is refused by name, and does not hide the others", async ({ project }) => {
-  const p = await project();
-  const [newer, other] = [await p.run(), await p.run()];
-  p.write(recordOf(newer), p.read(recordOf(newer)).replace('"version":1', '"version":99'));
-  expect(await p.csa("session", "result", newer.session)).toMatchObject({
+  const p = await project({ author: "say success" });
+  const other = await p.run("Look around", "--read-only");
+  const renamed = (text) => text.replaceAll(other.session, "newer");
+  p.write(renamed(recordOf(other)), renamed(p.read(recordOf(other))).replace('"version":1', '"version":99'));
+  expect(await p.csa("session", "result", "newer")).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("version 99"),
   });

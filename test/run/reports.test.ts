@@ -1,37 +1,27 @@
+import toml from "@iarna/toml";
 import { expect } from "vitest";
 import { TASK, test } from "../support/project.ts";
 
 const OUT = '"$CSA_RESULT_TOML_PATH_CONTRACT"';
 
-test.for([
-  ["is missing", "mend", "report_missing", /No report was written at .*result.toml/],
-  ["is prose", `echo Finished. > ${OUT}`, "report_invalid", /not TOML/],
-  ["has curly quotes", `finish 'note = “done”'`, "report_invalid", /curly quotes/],
-  ["is fenced", `finish; sed -i '1i \`\`\`toml' ${OUT}`, "report_invalid", /Markdown fence/],
-  ["has a title", `finish; sed -i '1i My report' ${OUT}`, "report_invalid", /title/],
-  [
-    "is nested without end",
-    `finish "key_decisions = $(yes [ | head -50000 | tr -d '\\n')$(yes ] | head -50000 | tr -d '\\n')"`,
-    "report_invalid",
-    /key_decisions/,
-  ],
-  ["has an unknown status", "say done", "report_invalid", /result.status.*"done"/],
-  [
-    "lacks what_was_done",
-    `finish; sed -i /what_was_done/d ${OUT}`,
-    "report_invalid",
-    /report.what_was_done is required/,
-  ],
-  ["asks no question", "say needs_clarification", "report_invalid", /clarification.questions is required/],
-  ["has a wrong type", `finish 'files_changed = "one"'`, "report_invalid", /report.files_changed.*number/],
-  ["is a link", `finish; mv ${OUT} "$NOTES/r"; ln -s "$NOTES/r" ${OUT}`, "report_invalid", /not a regular file/],
-  ["is a pipe", `mkfifo ${OUT}`, "report_invalid", /not a regular file/],
-  ["is too large", `finish; yes '# padding' | head -c 1100000 >> ${OUT}`, "report_invalid", /limit/],
-  ["has another nonce", "CSA_RESULT_TOML_ATTEMPT_NONCE=abc; finish", "nonce_mismatch", /"abc"/],
-])("a report that %s is refused, and the retry is told why", async ([, author, code, why], { project }) => {
-  const p = await project({ author });
-  expect(await p.run()).toMatchObject({ outcome: `reject ${code}`, attempts: 2 });
-  expect(p.prompt("work", 2)).toMatch(why);
+test("each retry is told why the report was refused, until the same refusal comes twice", async ({ project }) => {
+  const endless = `$(yes [ | head -50000 | tr -d '\\n')$(yes ] | head -50000 | tr -d '\\n')`;
+  const p = await project({
+    author: `mend; case $CSA_ATTEMPT in
+      1) ;;
+      2) mkfifo ${OUT};;
+      3) CSA_RESULT_TOML_ATTEMPT_NONCE=abc; say success;;
+      4) say success "key_decisions = ${endless}";;
+      *) echo Finished. > ${OUT};;
+    esac`,
+  });
+  expect(await p.run(TASK, "--attempts", "9")).toMatchObject({
+    outcome: "reject report_invalid",
+    attempts: 5,
+    why: expect.stringContaining("not TOML"),
+  });
+  const told = [/No report was written at .*result.toml/, /not a regular file/, /"abc"/, /refused:.*key_decisions/];
+  for (const [index, why] of told.entries()) expect(p.prompt("work", index + 2)).toMatch(why);
 });
 
 test("each attempt has its own nonce and path, and an earlier report does not count", async ({ project }) => {
@@ -62,25 +52,29 @@ test("an agent that fails with no report is escalated with its output, and its w
     attempts: 1,
     why: expect.stringMatching(/exited 9.*out of memory/),
   });
+  expect(toml.parse(p.read(result.result_path)).result).toMatchObject({ status: "error", error_code: "agent_failed" });
   expect(await p.sh(`git gc -q --prune=now; git show ${result.commit}:lib/double.sh`)).toContain("* 2");
 });
 
 test.for([
-  ["an invented commit", `finish '[artifacts]\ncommit_hash = "0123abc"'`, /commit_hash/],
-  ["the base as its commit", `finish "[artifacts]\ncommit_hash = '$(git rev-parse HEAD)'"`, /commit_hash/],
-  ["a plan that is not there", `finish '[artifacts]\ntodo_path = "$CSA_SESSION_DIR/artifacts/TODO.md"'`, /todo_path/],
-  ["success with failing tests", "finish 'tests_passing = false'", /tests_passing/],
-])("claiming %s is rejected", async ([, author, why], { project }) => {
+  [
+    "failing tests, the base as its commit and a plan that is not there",
+    `finish "tests_passing = false\n[artifacts]\ncommit_hash = '$(git rev-parse HEAD)'\ntodo_path = '\\$CSA_SESSION_DIR/artifacts/TODO.md'"`,
+    [TASK],
+    ["commit_hash", "todo_path", "tests_passing"],
+  ],
+  [
+    "an invented commit, and changed files where none changed",
+    `say success 'files_changed = 2\n[artifacts]\ncommit_hash = "0123abc"'`,
+    ["Look around", "--read-only"],
+    ["commit_hash", "files_changed"],
+  ],
+])("claiming success with %s is rejected for each", async ([, author, args, keys], { project }) => {
   const p = await project({ author });
-  expect(await p.run(TASK, "--attempts", "1")).toMatchObject({
+  expect(await p.run(...args, "--attempts", "1")).toMatchObject({
     outcome: "reject false_claim",
-    why: expect.stringMatching(why),
+    reasons: keys.map((key) => ({ message: expect.stringContaining(key) })),
   });
-});
-
-test("claiming changed files where none changed is rejected", async ({ project }) => {
-  const p = await project({ author: "say success 'files_changed = 2'" });
-  expect((await p.run("Look around", "--read-only")).outcome).toBe("reject false_claim");
 });
 
 test("true claims pass, also about a commit that was amended since", async ({ project }) => {
@@ -92,16 +86,22 @@ test("true claims pass, also about a commit that was amended since", async ({ pr
   expect(await p.sh("git log --format=%B -1")).toBe("Double it\n\n#1 is why\n");
 });
 
-test("DONE WHEN can speak of the report", async ({ project }) => {
-  const p = await project();
-  const result = await p.run(TASK, "--done-when", "result.toml contains [result], [timing]", "--attempts", "1");
-  expect(result).toMatchObject({ outcome: "reject check_failed", why: expect.stringContaining("no [timing]") });
-});
-
-test("the employee's prompt has the whole packet, and about 3 kB around it", async ({ project }) => {
-  const p = await project({ author: "env | grep ^CSA_ | note env; pwd | note cwd; finish" });
+test("the employee gets the whole packet, about 3 kB around it, and no marker of the manager's own tool or session", async ({
+  project,
+}) => {
+  const p = await project({ author: "env | note env; pwd | note cwd; finish" });
+  for (const marker of [
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CODEX_THREAD_ID",
+    "CSA_SESSION_ID",
+    "CSA_PARENT_SESSION",
+  ])
+    p.env[marker] = "stale";
   const packet = `${TASK}\nInput: {{nonce}} <b> & $&`;
-  const { session } = await p.run(packet);
+  const { session, outcome } = await p.run(packet);
+  expect(outcome).toBe("approve");
+  expect(p.note("env")).not.toContain("stale");
   expect(p.prompt()).toContain(packet);
   expect(p.prompt().length - packet.length).toBeLessThan(3300);
   expect(

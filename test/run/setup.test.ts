@@ -46,9 +46,21 @@ test("a manifest with nothing to install needs no package manager", async ({ pro
   expect((await p.run()).outcome).toBe("approve");
 });
 
-test("what setup builds from the source is built again for the change", async ({ project }) => {
-  const p = await project({ config: { run: { setup: ["mkdir -p out; cp lib/double.sh out/; touch stamp"] } } });
-  const result = await p.run("Double it", "--done-when", 'out/double.sh contains "* 2"');
+test("what setup builds from the source is built again for the change, be it thousands of files that git does not ignore", async ({
+  project,
+}) => {
+  const setup = [
+    "mkdir -p out; cp lib/double.sh out/; touch stamp",
+    "mkdir -p made; cd made; seq -f 'a-file-that-setup-generates-under-a-long-name-%g' 3000 | xargs touch",
+  ];
+  const p = await project({ config: { run: { setup } } });
+  const result = await p.run(
+    "Double it",
+    "--done-when",
+    "`test -d made` passes",
+    "--done-when",
+    'out/double.sh contains "* 2"',
+  );
   expect(result).toMatchObject({ outcome: "approve", changes: { files: ["lib/double.sh"] } });
 });
 
@@ -120,14 +132,6 @@ test.for([
     expect((await p.run(TASK, ...fresh)).outcome).toBe("approve");
   },
 );
-
-test("thousands of files that setup makes and git does not ignore are there for the checks", async ({ project }) => {
-  const setup = [
-    "mkdir -p made; cd made; seq -f 'a-file-that-setup-generates-under-a-long-name-%g' 3000 | xargs touch",
-  ];
-  const p = await project({ config: { run: { setup } } });
-  expect((await p.run(TASK, "--done-when", "`test -d made` passes")).outcome).toBe("approve");
-});
 
 /** A project whose `npm ci` ends in this postinstall script. */
 async function withPostinstall(project, script) {
