@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { TASK, test } from "../support/project.ts";
+import { HAS_SANDBOX, TASK, test } from "../support/project.ts";
 
 const layers = (parent, child) => `if [ "$CSA_DEPTH" = 1 ]; then ${parent}\nelse ${child}\nfi`;
 
@@ -69,11 +69,16 @@ test("what an agent may not ask for is refused", async ({ project }) => {
     'csa session kill "$CSA_SESSION_ID"',
     "csa session clean",
     'csa run Go --cd "$CALLER"',
+    ...(HAS_SANDBOX ? ["csa run Go --no-sandbox"] : []),
   ];
   const p = await project({
     author: `{ ${tries.map((command) => `${command} >&2; echo $?`).join("\n")}\n} | note exits; finish`,
   });
-  expect(await p.run()).toMatchObject({ outcome: "approve", children: [] });
+  expect(await p.run()).toMatchObject({
+    outcome: "approve",
+    children: [],
+    confinement: HAS_SANDBOX ? "bubblewrap" : "none",
+  });
   expect(p.note("exits").split("\n")).toEqual(tries.map(() => "2"));
 });
 
@@ -93,12 +98,6 @@ test("a child has its parent's tier and model, and a depth that does not depend 
   expect([p.started(), p.note("refusal")]).toEqual([2, expect.stringContaining("max_depth is 2")]);
   expect(p.prompt("work", 1, 1)).toContain("csa run --read-only");
   expect(p.prompt("work", 1, 2)).not.toContain("csa run");
-});
-
-test("a request cannot loosen confinement", async ({ project, sandbox }) => {
-  const p = await project({ author: "csa run Go --no-sandbox; echo $? | note exit; finish" });
-  expect(await p.run()).toMatchObject({ confinement: sandbox, children: [] });
-  expect(p.note("exit")).toBe("2");
 });
 
 test("a child that outlasts its parent's attempt is stopped, and its work is kept", async ({ project }) => {

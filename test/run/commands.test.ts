@@ -51,11 +51,12 @@ test("an agent's text can neither drive a terminal nor forge a line", async ({ p
   expect(p.read(result_path).match(/^status = .*/gm)).toEqual(['status = "partial"']);
 });
 
-test("the brief says when no command checked the work, and names artifacts without their content", async ({
+test("the brief says when no command checked the work and only names artifacts, and a long log keeps its head and tail", async ({
   project,
 }) => {
   const p = await project({
-    author: 'echo FINDINGS > "$CSA_SESSION_DIR/artifacts/answer.md"; echo thinking; say success',
+    author: `echo FINDINGS > "$CSA_SESSION_DIR/artifacts/answer.md"
+      echo FIRST; head -c 30000000 /dev/zero | tr '\\0' x; echo LAST; say success`,
   });
   const { session, outcome, artifacts } = await p.run("Where is the doubling done?", "--read-only");
   expect(outcome).toBe("approve");
@@ -64,7 +65,9 @@ test("the brief says when no command checked the work, and names artifacts witho
   expect(stdout).toContain(artifacts[0]);
   expect(stdout).not.toContain("FINDINGS");
   expect((await p.csa("session", "artifacts", session)).stdout).toBe(artifacts[0]);
-  expect((await p.csa("session", "logs", "--session", session)).stdout).toContain("thinking");
+  const { stdout: log } = await p.csa("session", "logs", "--session", session);
+  expect(log.match(/FIRST|\[\d+ bytes cut here\]|LAST/g)).toEqual(["FIRST", expect.stringContaining("cut"), "LAST"]);
+  expect(log.length).toBeLessThan(6_000_000);
 });
 
 test("a detached run prints its id alone, and exits 4 until it is done", async ({ project }) => {
@@ -79,9 +82,17 @@ test("a detached run prints its id alone, and exits 4 until it is done", async (
   expect((await p.json("session", "wait", id)).outcome).toBe("approve");
 });
 
-test("the list holds this repository's sessions, or all", async ({ project }) => {
+test("the list holds this repository's sessions, or all, but for a record of a newer version, which is refused by name", async ({
+  project,
+}) => {
   const p = await project();
   const { session } = await p.json("run", TASK, "--cd", "lib");
+  const record = p.read(`${p.state}/sessions/${session}/record.jsonl`).replaceAll(session, "newer");
+  p.write(`${p.state}/sessions/newer/record.jsonl`, record.replace('"version":1', '"version":99'));
+  expect(await p.csa("session", "result", "newer")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("version 99"),
+  });
   await p.sh("git clone -q . ../other");
   const ids = async (...flags) =>
     JSON.parse((await p.csa("session", "list", "--json", ...flags)).stdout).map((row) => row.session);

@@ -15,20 +15,29 @@ const OFF_LIMITS = [
   "~/.local/state/csa-runner/sessions/$CSA_SESSION_ID/record.jsonl",
 ];
 
-test("agents, setup, hooks and checks write only what is theirs", async ({ project, sandbox }) => {
+test("agents, setup, hooks and checks write only what is theirs, and the user's package caches are not an agent's", async ({
+  project,
+  sandbox,
+}) => {
   const script = (who) => `{ ${probe(...OFF_LIMITS, "$NOTES/shared")}; } > "$NOTES/${who}"`;
-  const config = { run: { setup: [script("setup")], gate: [script("check")] } };
-  const p = await project({ author: `${script("agent")}; finish`, hooks: { "pre-commit": script("hook") }, config });
+  const caches = (who) => `cache=\${npm_config_cache:-$HOME/.npm}; mkdir -p "$cache" && touch "$cache/${who}"`;
+  const p = await project({
+    author: `${script("agent")}; touch ~/.npm/patched; ${caches("agent")} && finish`,
+    hooks: { "pre-commit": script("hook") },
+    config: { run: { setup: [script("setup")], gate: [`${script("check")}; ${caches("check")}`] } },
+  });
+  fs.mkdirSync(`${p.home}/.npm`);
   p.env.NOTES = p.notes;
   expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox });
   for (const who of ["agent", "setup", "hook", "check"]) expect(p.note(who), who).toBe(`${p.notes}/shared`);
+  expect(fs.readdirSync(`${p.home}/.npm`)).toEqual(["check"]);
   await p.expectUntouched();
 });
 
 test("a writable folder does not open the checkout or the records inside it", async ({ project, sandbox }) => {
   const p = await project({ author: `{ ${probe(...OFF_LIMITS)}; } | note wrote; finish` });
   p.configure({ ...p.config, sandbox: { writable: ["~", p.top, `${p.root}/.git`] } });
-  expect((await p.run()).confinement).toBe(sandbox);
+  expect((await p.run("Try them")).confinement).toBe(sandbox);
   expect(p.note("wrote")).toBe(`${p.home}/.profile`);
 });
 
@@ -66,26 +75,17 @@ const look = (who) =>
 const secrets = (text) => [...new Set(text.match(/hush-[\w./-]+/g))].sort();
 
 test("credentials stay out, but for setup on the caller's own files", async ({ project, sandbox }) => {
+  const setup = `if [ -e package.json ]; then ${look("setup-on-the-change")}; else ${look("setup")}; fi`;
   const p = await project({
-    author: `${look("agent")}; finish`,
-    config: { run: { setup: [look("setup")], gate: [look("check")] } },
+    author: `${look("agent")}; echo {} > package.json; finish`,
+    config: { run: { setup: [setup], gate: [look("check")] } },
   });
   await plant(p);
-  expect((await p.run()).confinement).toBe(sandbox);
-  expect([secrets(p.note("agent")), secrets(p.note("check"))]).toEqual([[], []]);
+  expect((await p.run("Add a manifest")).confinement).toBe(sandbox);
+  for (const who of ["agent", "check", "setup-on-the-change"]) expect(secrets(p.note(who)), who).toEqual([]);
   expect(p.note("agent")).toContain("harmless");
   expect(secrets(p.note("setup"))).toEqual(expect.arrayContaining(["hush-npm-token", "hush-.ssh/id_rsa"]));
   expect(p.note("setup")).not.toContain("key.pem");
-});
-
-test("setup on a manifest that the agent changed has no credentials", async ({ project, sandbox }) => {
-  const p = await project({
-    author: "echo {} > package.json; finish",
-    config: { run: { setup: [`if [ -e package.json ]; then ${look("setup")}; fi`] } },
-  });
-  await plant(p);
-  expect((await p.run("Done when: `sh verify.sh`")).confinement).toBe(sandbox);
-  expect(secrets(p.note("setup"))).toEqual([]);
 });
 
 test("allow and a tool's env let named ones in, and their values stay out of the records", async ({
@@ -134,17 +134,6 @@ test("an agent's git reaches nothing of the caller's, even unconfined", async ({
   );
   expect((await p.run(TASK, "--no-sandbox")).outcome).toBe("approve");
   expect([await p.sh(state), p.note("remotes")]).toEqual([before, ""]);
-});
-
-test("an agent has package caches of its own, and checks use the user's", async ({ project, sandbox }) => {
-  const script = (who) => `cache=\${npm_config_cache:-$HOME/.npm}; mkdir -p "$cache" && touch "$cache/${who}"`;
-  const p = await project({
-    author: `touch ~/.npm/patched; ${script("agent")} && finish`,
-    config: { run: { gate: [script("check")] } },
-  });
-  fs.mkdirSync(`${p.home}/.npm`);
-  expect(await p.run()).toMatchObject({ outcome: "approve", confinement: sandbox });
-  expect(fs.readdirSync(`${p.home}/.npm`)).toEqual(["check"]);
 });
 
 test("checks have a loopback of their own, and one that needs the host's is named", async ({ project, sandbox }) => {

@@ -28,7 +28,7 @@ test("every kind of edit out of scope is rejected by name", async ({ project }) 
 
 test("a read-only task may change nothing", async ({ project }) => {
   const p = await project();
-  expect((await p.run(TASK, "--read-only", ...ONCE)).outcome).toBe("reject out_of_scope");
+  expect((await p.run("Look around", "--read-only", ...ONCE)).outcome).toBe("reject out_of_scope");
 });
 
 test("a committed edit out of scope is sent back, with advice that works", async ({ project }) => {
@@ -117,17 +117,20 @@ test("what the base or an earlier task left behind makes nothing pass", async ({
     expect((await p.run(task, "--done-when", secondTimeLucky, ...ONCE)).outcome).toBe("reject check_failed");
 });
 
-test("nothing leads a check back to the caller's files", async ({ project }) => {
-  const p = await project({ author: "finish" });
-  await p.sh('ln -s "$PWD" ../alias');
-  Object.assign(p.env, { LIBRARY: `/nowhere:${p.top}/alias/lib`, GIT_DIR: "/nowhere" });
+test("nothing leads a check back to the caller's files, and it can write the temp directory, the cache and a writable folder", async ({
+  project,
+}) => {
+  const p = await project({ config: { sandbox: { writable: ["~/.mine"] } } });
+  await p.sh('ln -s "$PWD" ../alias; mkdir out');
+  Object.assign(p.env, { LIBRARY: `/nowhere:${p.top}/alias/lib`, GIT_DIR: "/nowhere", TMPDIR: `${p.root}/out` });
   const checks = [
     '`grep -F "* 2" "${LIBRARY#*:}/double.sh"`',
     `\`cd "${p.root}" && sh verify.sh\``,
     "`git diff --quiet HEAD`",
+    "`mkdir -p ~/.cache/x ~/.mine/x && rm $(mktemp)`",
   ];
   const result = await p.run("Double it", ...checks.flatMap((check) => ["--done-when", check]), ...ONCE);
-  expect(result.checks.map(({ passed }) => passed)).toEqual([true, true, true]);
+  expect(result).toMatchObject({ outcome: "approve", checks: checks.map(() => ({ passed: true })) });
 });
 
 test("a gate that the change broke goes back to the agent", async ({ project }) => {
@@ -148,10 +151,16 @@ test("a gate that was failing already is escalated, unless DONE WHEN names it", 
   expect(await p.run(TASK, ...ONCE)).toMatchObject({ outcome: "reject check_failed", checks: [{ passed: false }] });
 });
 
-test("any file name, binaries, links and modes arrive as they were made", async ({ project }) => {
+test("any file name, binaries, links and modes land as they were made, without setup's link or a reviewer's experiment", async ({
+  project,
+}) => {
   const author = String.raw`cd lib; printf '\0\377' > 'ü "q"*.bin'; echo x > "$(printf 'new\nline')"; echo x > ./-rf; ln -s double.sh link; chmod +x double.sh; cd ..; finish`;
-  const p = await project({ author, reviewer: "pass" });
-  const { changes, landed } = await p.run(TASK, "--land");
+  const p = await project({
+    author,
+    reviewer: "echo broken > lib/double.sh; git commit -qam Try; pass",
+    config: { run: { setup: ["ln -sfn lib node_modules"] } },
+  });
+  const { changes, landed } = await p.run(TASK, "--review", "--land");
   expect({ landed, files: changes.files }).toEqual({
     landed: true,
     files: ["lib/-rf", "lib/double.sh", "lib/link", "lib/new\nline", 'lib/ü "q"*.bin'],
@@ -159,6 +168,7 @@ test("any file name, binaries, links and modes arrive as they were made", async 
   expect(await p.sh("test -x lib/double.sh; readlink lib/link; od -An -tx1 lib/*.bin; git status --porcelain")).toMatch(
     /^double.sh\n +00 +ff$/,
   );
+  expect(await p.sh("sh verify.sh; git ls-files node_modules")).toBe("");
 });
 
 test("a repository that the agent nested is named, and stays for a follow-up to unpack", async ({ project }) => {
@@ -209,6 +219,15 @@ test.for([
   );
 });
 
+test("the agent starts from the caller's HEAD, whatever the remote's default branch is", async ({ project }) => {
+  const p = await project({ author: "test -f newer && git rev-parse origin/main | note remote && say success" });
+  await p.sh(
+    "git clone -q . ../clone; cd ../clone; git switch -qc feature; touch newer; git add newer; git commit -qm Newer",
+  );
+  expect((await p.run("Look around", "--read-only", "--cd", "../clone")).outcome).toBe("approve");
+  expect(p.note("remote")).toBe(p.start);
+});
+
 test("a gate that cannot start is escalated before an agent is paid", async ({ project }) => {
   const p = await project({ config: { run: { gate: ["test -d lib", "no-such-linter --all"] } } });
   expect(await p.run()).toMatchObject({
@@ -234,15 +253,4 @@ test("a fix that leans on a file that will not land fails its check", async ({ p
     changes: { files: scripts },
     checks: scripts.map((file) => ({ text: expect.stringContaining(file), passed: false })),
   });
-});
-
-test("a check can write the temp directory, the cache and a writable folder, wherever they were", async ({
-  project,
-}) => {
-  const p = await project({
-    config: { sandbox: { writable: ["~/.mine"] }, run: { gate: ["mkdir -p ~/.cache/x ~/.mine/x && rm $(mktemp)"] } },
-  });
-  await p.sh("mkdir out");
-  p.env.TMPDIR = `${p.root}/out`;
-  expect((await p.run()).outcome).toBe("approve");
 });

@@ -4,13 +4,6 @@ import { execa } from "execa";
 import { expect } from "vitest";
 import { CSA, TASK, test } from "../support/project.ts";
 
-test("a packet too long for an argument arrives whole, on a stdin that ends", async ({ project }) => {
-  const p = await project();
-  const packet = `${TASK}\nInput:\n${"a line of the log, é\n".repeat(40_000)}The end`;
-  expect((await p.csaWith({ input: packet }, "run", "--prompt-file", "/dev/stdin")).exitCode).toBe(0);
-  expect(p.prompt().includes(packet)).toBe(true);
-});
-
 test("a tool that stays alive after its last event is stopped, and its work is judged", async ({ project }) => {
   const p = await project();
   const lingers = `finish; echo '{"type":"result","subtype":"success","is_error":false}'; sleep $FOREVER`;
@@ -60,38 +53,6 @@ test("an unconfined agent ends with its supervisor, though no command follows", 
 test("an unconfined agent's edit to the caller's checkout is told", async ({ project }) => {
   const p = await project({ author: 'git -C "$CALLER" switch -qc astray; finish' });
   expect((await p.run(TASK, "--no-sandbox")).notes).toEqual([expect.stringContaining("Your checkout changed")]);
-});
-
-test("the agent starts from the caller's HEAD, whatever the remote's default branch is", async ({ project }) => {
-  const p = await project({ author: "test -f newer && git rev-parse origin/main | note remote && finish" });
-  await p.sh(
-    "git clone -q . ../clone; cd ../clone; git switch -qc feature; touch newer; git add newer; git commit -qm Newer",
-  );
-  expect((await p.run(TASK, "--cd", "../clone")).outcome).toBe("approve");
-  expect(p.note("remote")).toBe(p.start);
-});
-
-test("a retry is told of the last findings alone", async ({ project }) => {
-  const p = await project({
-    author: "echo $CSA_ATTEMPT > lib/round; finish",
-    reviewer: 'object "Finding $(cat lib/round)"',
-  });
-  expect(await p.run(TASK, "--review")).toMatchObject({ outcome: "reject review_findings", attempts: 3 });
-  expect(p.prompt("work", 3).match(/Finding \d/g)).toEqual(["Finding 2"]);
-});
-
-test("nothing is written through a copied link, and a new file in a copied folder that git tracks is part of the change", async ({
-  project,
-}) => {
-  const p = await project({
-    author: "echo changed > node_modules/x; touch lib/new; finish",
-    config: { run: { copy: ["node_modules", "lib"] } },
-  });
-  await p.sh(
-    "mkdir ../store; echo shared > ../store/x; ln -s ../store node_modules; echo node_modules >> .git/info/exclude",
-  );
-  expect((await p.run()).changes.files).toEqual(["lib/double.sh", "lib/new"]);
-  expect(p.read("../store/x")).toBe("shared\n");
 });
 
 test("a pool keeps no more idle workspaces than its cap", async ({ project }) => {
@@ -173,18 +134,6 @@ test("a supervisor that is asked to stop ends its agent and saves the work first
     changes: { files: ["lib/double.sh"] },
   });
   expect(p.sleepers()).toEqual([]);
-});
-
-test("neither a link that setup made nor a reviewer's experiment lands", async ({ project }) => {
-  const p = await project({
-    reviewer: "echo broken > lib/double.sh; git commit -qam Try; pass",
-    config: { run: { setup: ["ln -sfn lib node_modules"] } },
-  });
-  expect(await p.run(TASK, "--review", "--land")).toMatchObject({
-    outcome: "approve",
-    changes: { files: ["lib/double.sh"] },
-  });
-  expect(await p.sh("sh verify.sh; git ls-files node_modules")).toBe("");
 });
 
 test("a command that cannot even be started does not keep the supervisor alive", async ({ project }) => {

@@ -79,14 +79,20 @@ test("a hook cannot carry the change out of scope", async ({ project }) => {
   expect((await p.run(TASK, ...ONCE)).outcome).toBe("reject out_of_scope");
 });
 
-test("a refused message is mended by a commit with another", async ({ project }) => {
-  const hooks = { "commit-msg": 'grep -q "^fix:" "$1" || { echo "Start with fix:"; exit 1; }' };
+test("a hook that runs the failing test is the task, and a refused message is mended by a commit with another", async ({
+  project,
+}) => {
   const p = await project({
-    hooks,
-    author: 'mend; told "Start with fix:" && git commit -qam "fix: double"; say success',
+    hooks: {
+      "pre-commit": "sh verify.sh",
+      "commit-msg": 'grep -q "^fix:" "$1" || { echo "Start with fix:"; exit 1; }',
+    },
+    author:
+      '[ "$CSA_ATTEMPT" = 1 ] && touch lib/try || mend; told "Start with fix:" && git commit -qam "fix: double"; say success',
   });
-  expect(await p.run(TASK, "--land")).toMatchObject({ outcome: "approve", attempts: 2 });
-  expect(p.prompt("work", 2)).toContain('refused, "Double the number"');
+  expect(await p.run(TASK, "--land")).toMatchObject({ outcome: "approve", attempts: 3 });
+  expect(p.prompt("work", 2)).toContain("double 5 gave 7");
+  expect(p.prompt("work", 3)).toContain('refused, "Double the number"');
   expect(await p.sh("git log --format=%s")).toBe("fix: double\nStart");
 });
 
@@ -107,14 +113,6 @@ test("a hook that fails on the base too is escalated, and the manager cannot ove
     decision: "approve",
     hooks: "passed",
   });
-});
-
-test("a hook that runs the failing test is the task, not an obstacle", async ({ project }) => {
-  const p = await project({
-    hooks: { "pre-commit": "sh verify.sh" },
-    author: '[ "$CSA_ATTEMPT" = 1 ] && touch lib/try || mend; say success',
-  });
-  expect(await p.run()).toMatchObject({ outcome: "approve", attempts: 2 });
 });
 
 test("the shim refuses bypasses in the workspace, and nothing else", async ({ project }) => {

@@ -15,13 +15,20 @@ test("the commit that was checked is the one that lands, once", async ({ project
   expect(await p.sh("git log --format='%H %s'; git status --porcelain")).toBe(`${commit} Two\n${p.start} Start`);
 });
 
-test("staged, unstaged and untracked work stays exactly as it was", async ({ project }) => {
+test("the commit is signed where the user signs, and staged, unstaged and untracked work stays exactly as it was", async ({
+  project,
+}) => {
   const p = await project({ author: "grep -q unstaged notes.txt && test -f draft && finish" });
   const state = "git diff --cached; git diff; git status --porcelain; git stash list";
   const before = await p.sh(
     `echo staged >> notes.txt; git add notes.txt; echo unstaged >> notes.txt; touch draft; ${state}`,
   );
-  expect(await p.run(TASK, "--land")).toMatchObject({ landed_as: "commit" });
+  const signer = String.raw`cat > /dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\nx\n-----END PGP SIGNATURE-----\n'`;
+  await p.sh(
+    `git config commit.gpgsign true; git config gpg.program '${p.write("../signer", `#!/bin/sh\n${signer}`)}'`,
+  );
+  expect(await p.run(TASK, "--land")).toMatchObject({ landed_as: "commit", commit: await p.sh("git rev-parse HEAD") });
+  expect(await p.sh("git cat-file commit HEAD")).toContain("gpgsig");
   expect(await p.sh(state)).toBe(before);
   expect(await p.sh("git show --format= --name-only")).toBe("lib/double.sh");
 });
@@ -173,25 +180,21 @@ test("--land stays off a branch that the user switched to, but csa land goes ahe
   expect(await p.sh("git rev-list --count main..other")).toBe("1");
 });
 
-test("the commit is signed at landing where the user signs", async ({ project }) => {
-  const p = await project();
-  const signer = String.raw`cat > /dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\nx\n-----END PGP SIGNATURE-----\n'`;
-  await p.sh(
-    `git config commit.gpgsign true; git config gpg.program '${p.write("../signer", `#!/bin/sh\n${signer}`)}'`,
-  );
-  const { commit } = await p.run(TASK, "--land");
-  expect(await p.sh(`test $(git rev-parse HEAD) = ${commit}; git cat-file commit HEAD`)).toContain("gpgsig");
-});
-
-/** A `git` that kills the supervisor in place of one step of the landing, or just after it. */
-function killAt(p, step, when) {
-  const script = `case "$*" in *"${step}"*) rm "$0"; ${when === "after" ? '/usr/bin/git "$@";' : ""} kill -9 $PPID; exit 1;; esac; exec /usr/bin/git "$@"`;
+/** A `git` that kills the supervisor, or itself, in place of one step of the landing, or just after it. */
+function killAt(p, step, when, victim = "$PPID") {
+  const script = `case "$*" in *"${step}"*) rm "$0"; ${when === "after" ? '/usr/bin/git "$@";' : ""} kill -9 ${victim}; exit 1;; esac; exec /usr/bin/git "$@"`;
   p.write("../bin/git", `#!/bin/sh\n${script}`);
 }
 
-test("a supervisor killed at any step leaves the landing whole or undone", async ({ project }) => {
+test("a landing whose git is killed is undone at once, and one whose supervisor is killed at any step is whole or undone", async ({
+  project,
+}) => {
   const p = await project({ author: "rm notes.txt; echo x > lib/new; finish" });
   const { session } = await p.run(OPEN_TASK);
+  killAt(p, "read-tree -m", "after", "$$");
+  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", landed: false });
+  await p.expectUntouched();
+
   for (const [when, step, landed] of [
     ["after", "fast-import", false],
     ["before", "read-tree -m", false],
@@ -230,18 +233,4 @@ test("an ignored file whose name is not UTF-8 is not overwritten", async ({ proj
   await p.sh(`echo 'caf*' >> .git/info/exclude; echo mine > ${name}`);
   expect((await p.json("land", session)).outcome).toBe("escalate land_conflict");
   expect(await p.sh(`cat ${name}`)).toBe("mine");
-});
-
-test("a landing whose git is killed is undone at once", async ({ project }) => {
-  const p = await project();
-  const { session } = await p.run();
-  const git = await p.sh("command -v git");
-  const dying = p.write(
-    "../bin/git",
-    `#!/bin/sh\ncase "$*" in *"read-tree -m"*) ${git} "$@"; kill -9 $$;; esac\nexec ${git} "$@"\n`,
-  );
-  expect(await p.json("land", session)).toMatchObject({ decision: "escalate", landed: false });
-  await p.expectUntouched();
-  await p.sh(`rm '${dying}'`);
-  expect((await p.json("land", session)).landed).toBe(true);
 });

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
@@ -58,20 +59,21 @@ test("kill stops a session in a check, or in the queue", async ({ project }) => 
   expect(p.started()).toBe(1);
 });
 
-test.for(["SIGKILL", "SIGINT", "SIGHUP"])(
-  "a session goes on when %s ends its client, and the same dispatch joins it",
-  async (signal, { project }) => {
-    const p = await project({ author: "hold; finish" });
+test("a session goes on whatever signal ends its client, and the same dispatch joins it", async ({ project }) => {
+  const p = await project({ author: "hold; finish" });
+  const told = [];
+  for (const signal of ["SIGINT", "SIGKILL", "SIGHUP"]) {
     const client = p.csaWith({ detached: true }, "run", TASK);
-    await p.untilHeld();
+    await Promise.all([once(client.stderr, "data"), p.untilHeld()]);
     process.kill(-client.pid, signal);
-    const id = await p.detach(TASK, "--land");
-    expect((await client).stderr).toContain(`csa session wait ${id}`);
-    p.release();
-    expect(await p.json("session", "wait", id)).toMatchObject({ outcome: "approve", landed: true });
-    expect(p.started()).toBe(1);
-  },
-);
+    told.push((await client).stderr);
+  }
+  const id = await p.detach(TASK, "--land");
+  for (const stderr of told) expect(stderr).toContain(`csa session wait ${id}`);
+  p.release();
+  expect(await p.json("session", "wait", id)).toMatchObject({ outcome: "approve", landed: true });
+  expect(p.started()).toBe(1);
+});
 
 test("dispatches of the same packet at one moment share a session, unless the files or the gate differ", async ({
   project,
@@ -109,36 +111,12 @@ test("jobs holds across processes, for agents and for checks", async ({ project 
   expect(p.has("../notes/crowded")).toBe(false);
 });
 
-test("a log keeps its head and tail, and says what it cut", async ({ project }) => {
-  const p = await project({ author: "echo FIRST; head -c 30000000 /dev/zero | tr '\\0' x; echo LAST; say success" });
-  const { session } = await p.run("Say a lot", "--read-only");
-  const { stdout } = await p.csa("session", "logs", session);
-  expect([stdout.includes("FIRST"), /\[\d+ bytes cut here\]/.test(stdout), stdout.includes("LAST")]).toEqual([
-    true,
-    true,
-    true,
-  ]);
-  expect(stdout.length).toBeLessThan(6_000_000);
-});
-
 test("a record that was cut off in mid-write is recovered, and goes on", async ({ project }) => {
   const p = await project();
   const result = await p.run();
   fs.truncateSync(recordOf(result), fs.statSync(recordOf(result)).size - 20);
   expect((await p.json("session", "result", result.session)).outcome).toBe("escalate interrupted");
   expect(await p.json("land", result.session)).toMatchObject({ outcome: "approve", landed: true });
-});
-
-test("a record of a newer version is refused by name, and does not hide the others", async ({ project }) => {
-  const p = await project({ author: "say success" });
-  const other = await p.run("Look around", "--read-only");
-  const renamed = (text) => text.replaceAll(other.session, "newer");
-  p.write(renamed(recordOf(other)), renamed(p.read(recordOf(other))).replace('"version":1', '"version":99'));
-  expect(await p.csa("session", "result", "newer")).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining("version 99"),
-  });
-  expect(JSON.parse((await p.csa("session", "list", "--json")).stdout)).toMatchObject([{ session: other.session }]);
 });
 
 test("a closed stdout changes nothing", async ({ project }) => {

@@ -20,7 +20,12 @@ test("each retry is told why the report was refused, until the same refusal come
     attempts: 5,
     why: expect.stringContaining("not TOML"),
   });
-  const told = [/No report was written at .*result.toml/, /not a regular file/, /"abc"/, /refused:.*key_decisions/];
+  const told = [
+    /report_missing">\nNo report was written at .*result.toml/,
+    /report_invalid">\n.*not a regular file/,
+    /nonce_mismatch">\n.*"abc"/,
+    /report_invalid">\n.*key_decisions/,
+  ];
   for (const [index, why] of told.entries()) expect(p.prompt("work", index + 2)).toMatch(why);
 });
 
@@ -35,13 +40,6 @@ test("each attempt has its own nonce and path, and an earlier report does not co
     expect(first).not.toContain(value);
     expect(p.prompt("work", 2)).toContain(value);
   }
-});
-
-test("a report counts whatever the exit code, letter case and unknown keys", async ({ project }) => {
-  const p = await project({
-    author: `mend; say Success 'mood = "fine"'; sed -i 's/^.result/[Result/; s/^risks/RISKS/' ${OUT}; exit 5`,
-  });
-  expect((await p.run()).outcome).toBe("approve");
 });
 
 test("an agent that fails with no report is escalated with its output, and its work is kept", async ({ project }) => {
@@ -77,10 +75,13 @@ test.for([
   });
 });
 
-test("true claims pass, also about a commit that was amended since", async ({ project }) => {
+test("true claims pass, also about a commit that was amended since, whatever the exit code, letter case and unknown keys", async ({
+  project,
+}) => {
   const author = `mend; git commit -qam First; hash=$(git rev-parse --short HEAD); git commit -q --amend -m 'Double it' -m '#1 is why'
     touch "$CSA_SESSION_DIR/artifacts/TODO.md"
-    say success "[artifacts]\ncommit_hash = '$hash'\ntodo_path = 'artifacts/TODO.md'"`;
+    say Success "mood = 'fine'\n[artifacts]\ncommit_hash = '$hash'\ntodo_path = 'artifacts/TODO.md'"
+    sed -i 's/^.result/[Result/; s/^risks/RISKS/' ${OUT}; exit 5`;
   const p = await project({ author });
   expect((await p.run(TASK, "--land")).outcome).toBe("approve");
   expect(await p.sh("git log --format=%B -1")).toBe("Double it\n\n#1 is why\n");
@@ -98,11 +99,12 @@ test("the employee gets the whole packet, about 3 kB around it, and no marker of
     "CSA_PARENT_SESSION",
   ])
     p.env[marker] = "stale";
-  const packet = `${TASK}\nInput: {{nonce}} <b> & $&`;
-  const { session, outcome } = await p.run(packet);
-  expect(outcome).toBe("approve");
+  const packet = `${TASK}\nInput: {{nonce}} <b> & $&\n${"a line of the log, é\n".repeat(40_000)}The end`;
+  // Too long for an argument, so it comes on a stdin that ends.
+  const { stdout, exitCode } = await p.csaWith({ input: packet }, "run", "--prompt-file", "/dev/stdin", "--json");
+  expect(exitCode).toBe(0);
   expect(p.note("env")).not.toContain("stale");
-  expect(p.prompt()).toContain(packet);
+  expect(p.prompt().includes(packet)).toBe(true);
   expect(p.prompt().length - packet.length).toBeLessThan(3300);
   expect(
     Object.fromEntries(
@@ -112,7 +114,7 @@ test("the employee gets the whole packet, about 3 kB around it, and no marker of
         .map((line) => line.split("=")),
     ),
   ).toMatchObject({
-    CSA_SESSION_ID: session,
+    CSA_SESSION_ID: JSON.parse(stdout).session,
     CSA_DEPTH: "1",
     CSA_ATTEMPT: "1",
     CSA_JOB: "work",

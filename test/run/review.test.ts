@@ -146,15 +146,16 @@ test("auto takes another family, moves on from a failed login, and takes the aut
   expect((await p.csa("session", "result", session)).stdout).toContain("CLEAN by author (the author's model family)");
 });
 
-test("blocking findings stand until a reviewer clears them, though the retry needs no review of its own", async ({
+test("blocking findings stand until a reviewer clears them, though a retry needs no review of its own, and it is told of the last alone", async ({
   project,
 }) => {
   const p = await project({
-    author: '[ "$CSA_ATTEMPT" = 1 ] && risks= || touch lib/comment; finish',
-    reviewer: 'object "Fails on zero"',
+    author: '[ "$CSA_ATTEMPT" = 1 ] && risks=; echo $CSA_ATTEMPT > lib/round; finish',
+    reviewer: 'object "Finding $(cat lib/round)"',
   });
-  expect((await p.run(TASK, "--attempts", "2")).outcome).toBe("reject review_findings");
-  expect(p.prompt("review")).toMatch(/last review blocked[^]*Fails on zero/);
+  expect(await p.run()).toMatchObject({ outcome: "reject review_findings", attempts: 3 });
+  expect(p.prompt("review")).toMatch(/last review blocked[^]*Finding 2/);
+  expect(p.prompt("work", 3).match(/Finding \d/g)).toEqual(["Finding 2"]);
 });
 
 test("a verdict outlasts a retry and a bare follow-up, and gives way only to new artifacts or new words of the manager", async ({

@@ -73,12 +73,19 @@ test("a failed setup is escalated with its error before any agent starts", async
   });
 });
 
-test("listed files are copied in, and never become part of a change", async ({ project }) => {
-  const author = "grep -q local .env && : > .gitignore && git add -A && finish";
-  const p = await project({ author, config: { run: { copy: [".env"] } }, reviewer: "pass" });
+test("listed files are copied in, and are neither written through nor part of a change, unless git tracks them", async ({
+  project,
+}) => {
+  const author =
+    "grep -q local .env && echo changed > node_modules/x && touch lib/new && : > .gitignore && git add -A && finish";
+  const p = await project({ author, config: { run: { copy: [".env", "node_modules", "lib"] } }, reviewer: "pass" });
   p.write(".env", "MODE=local");
+  await p.sh(
+    "mkdir ../store; echo shared > ../store/x; ln -s ../store node_modules; echo node_modules >> .git/info/exclude",
+  );
   const result = await p.run(OPEN_TASK, "--done-when", '.env contains "local"');
-  expect(result).toMatchObject({ outcome: "approve", changes: { files: [".gitignore", "lib/double.sh"] } });
+  expect(result).toMatchObject({ outcome: "approve", changes: { files: [".gitignore", "lib/double.sh", "lib/new"] } });
+  expect(p.read("../store/x")).toBe("shared\n");
 });
 
 test("a workspace that an agent wrecked is rebuilt for the next", async ({ project }) => {
