@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { found, trustOwnKey } from "../receipt/support.ts";
 import { test } from "../support/project.ts";
 import { decisions, OBEDIENT, task, writeBatch } from "./support.ts";
 
@@ -47,17 +48,6 @@ test("tasks start from their dependencies' work, and land as one commit each, al
   expect(
     (await p.csa("verify", "--range", `${p.start}..HEAD`, "--exact", "--key", (await p.csa("key")).stdout)).exitCode,
   ).toBe(0);
-});
-
-test("a conflict on the stack goes back to the task's agent, with the markers and the reason", async ({ project }) => {
-  const p = await project({ author: OBEDIENT });
-  const meet = "touch $NOTES/$summary; until [ -e $NOTES/a -a -e $NOTES/b ]; do sleep 0.05; done";
-  const append = `${meet}; echo x > lib/$summary; if [ $CSA_ATTEMPT = 2 ]; then sed -i "/^[<=>]/d" notes.txt; else echo $summary | tee -a notes.txt; fi`;
-  const batch = await p.json("batch", writeBatch(p, [task("a", append), task("b", append)]), "--land");
-  expect(batch.outcome).toBe("approve");
-  expect(p.read("notes.txt")).toMatch(/seven\n(a\nb|b\na)\n$/);
-  expect(p.prompt("work", 2)).toMatch(/land_conflict: [^]*Resolve the conflicts in: notes.txt/);
-  expect(await history(p)).toHaveLength(2);
 });
 
 test("of two changes that pass apart and fail together, the second is rejected and cannot land", async ({
@@ -159,83 +149,67 @@ test("a task that has landed does not run again after its batch is discarded, or
   expect(JSON.parse(cleaned.stdout)).toMatchObject({ removed: [], kept: [id] });
 });
 
-test.for(["killed", "crashed"])(
-  "a batch that was %s keeps its work, and goes on from there",
-  async (how, { project }) => {
-    const p = await project({ author: OBEDIENT });
-    const file = writeBatch(p, [
-      task("a"),
-      task("b", "if [ -e lib/half ]; then mv lib/half lib/b; else echo b > lib/half; hold; fi", { depends_on: ["a"] }),
-    ]);
-    const id = (await p.csa("batch", file, "--land", "--sa-mode", "true")).stdout;
+test("a batch that was killed, or has crashed, keeps its work and goes on from there", async ({ project }) => {
+  const p = await project({ author: OBEDIENT });
+  const byThirds = "echo $CSA_ATTEMPT >> lib/b; [ $CSA_ATTEMPT = 3 ] || hold";
+  const file = writeBatch(p, [task("a"), task("b", byThirds, { depends_on: ["a"] })]);
+  const start = async () => {
+    await p.sh("rm -f ../notes/held");
+    const { stdout } = await p.csa("batch", file, "--land", "--sa-mode", "true");
     await p.untilHeld();
-    expect((await p.csa("batch", file, "--detach")).stdout).toBe(id);
-    if (how === "killed") await p.csa("session", "kill", id);
-    else process.kill((await p.json("session", "result", id)).pid, "SIGKILL");
+    return stdout;
+  };
+  const expectStopped = async (id, code) => {
     const stopped = await p.json("session", "wait", id);
-    expect(stopped.outcome).toBe(`escalate ${how === "killed" ? "cancelled" : "interrupted"}`);
-    expect(decisions(stopped)).toEqual({ a: "approve", b: "escalate" });
+    expect([stopped.outcome, decisions(stopped)]).toEqual([`escalate ${code}`, { a: "approve", b: "escalate" }]);
     await p.expectUntouched();
+  };
 
-    expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
-    expect(await history(p)).toEqual(["a", "b"]);
-    expect(p.started()).toBe(3);
-  },
-);
+  const killed = await start();
+  expect((await p.csa("batch", file, "--detach")).stdout).toBe(killed);
+  await p.csa("session", "kill", killed);
+  await expectStopped(killed, "cancelled");
 
-test("landing on a checkout that has moved on checks each commit there, and leaves uncommitted work alone", async ({
+  const crashed = await start();
+  process.kill((await p.json("session", "result", crashed)).pid, "SIGKILL");
+  await expectStopped(crashed, "interrupted");
+
+  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect([await history(p), p.read("lib/b"), p.started()]).toEqual([["a", "b"], "1\n2\n3\n", 4]);
+});
+
+test("--done-when is for the whole, and a checkout that has moved on is checked for it and at each commit", async ({
   project,
 }) => {
-  const p = await project({ author: OBEDIENT, config: { run: { gate: ["! test -e poison -a -e lib/b"] } } });
-  const batch = await p.json(
-    "batch",
-    writeBatch(p, [task("a"), task("b", undefined, { depends_on: "a" })], "tasks.toml"),
-  );
+  const p = await project({ author: OBEDIENT });
+  await trustOwnKey(p, '[run]\ngate = ["! test -e poison -a -e lib/b"]');
+  const file = writeBatch(p, [task("a"), task("b", undefined, { depends_on: "a" })], "tasks.toml");
+  const landing = async (whole) => (await p.json("batch", file, "--land", "--done-when", whole)).outcome;
+  expect(await landing("lib/c exists")).toBe("escalate check_failed");
+  expect(await landing("It reads well")).toBe("escalate review_unavailable");
+  const batch = await p.json("batch", file, "--done-when", "`cat lib/a lib/b && test ! -e stale` passes");
+  expect([batch.outcome, await history(p), p.started()]).toEqual(["approve", ["Trust"], 2]);
+
   await p.sh("touch poison && git add poison && git commit -qm poison");
   expect(await p.json("land", batch.session)).toMatchObject({
     outcome: "escalate check_failed",
     why: expect.stringMatching(/^b: /),
   });
-  expect(await history(p)).toEqual(["poison"]);
+  await p.sh("git mv poison stale && git commit -qm stale");
+  expect(await p.json("land", batch.session)).toMatchObject({
+    outcome: "escalate check_failed",
+    why: expect.stringContaining("test ! -e stale"),
+    landed: false,
+  });
+  expect(await history(p)).toEqual(["Trust", "poison", "stale"]);
 
-  await p.sh("git rm -q poison && git commit -qm cure");
-  expect(await p.json("land", batch.session)).toMatchObject({ outcome: "approve", landed_as: "commit" });
-  expect(await history(p)).toEqual(["poison", "cure", "a", "b"]);
+  await p.sh("git mv stale cure && git commit -qm cure");
+  expect(await p.json("land", batch.session)).toMatchObject({ outcome: "approve", landed: true, landed_as: "commit" });
+  expect(await history(p)).toEqual(["Trust", "poison", "stale", "cure", "a", "b"]);
+  // Each commit has a receipt for the tree that it has here.
+  expect(await found(p, "HEAD~3..", { exact: true })).toBe("no_receipt exact exact");
+  // Uncommitted work is left alone.
   expect(await p.sh("git status --porcelain")).toBe("?? tasks.toml");
-});
-
-test("a task whose approval was withdrawn does not land with the stack", async ({ project }) => {
-  const p = await project({ author: OBEDIENT });
-  const batch = await p.json("batch", writeBatch(p, [task("a")]));
-  await p.csa("decide", batch.tasks[0].session, "reject", "--reason", "Not needed");
-  expect((await p.json("land", batch.session)).why).toContain("no longer approved");
-  expect((await p.csa("run", "--session", batch.session, "More")).stderr).toContain("csa batch");
-  await p.expectUntouched();
-});
-
-test("--scope bounds every task, and --done-when is for the whole", async ({ project }) => {
-  const p = await project({ author: OBEDIENT, config: { run: { attempts: 1 } } });
-  const wide = writeBatch(p, [task("a", "echo a | tee notes.txt lib/a", { scope: ["**"] })], "../wide.toml");
-  expect((await p.json("batch", wide, "--scope", "lib/")).outcome).toBe("escalate out_of_scope");
-
-  const file = writeBatch(p, [task("a"), task("b")]);
-  expect((await p.json("batch", file, "--land", "--done-when", "lib/c exists")).outcome).toBe("escalate check_failed");
-  expect((await p.json("batch", file, "--land", "--done-when", "It reads well")).outcome).toBe(
-    "escalate review_unavailable",
-  );
-  await p.expectUntouched();
-  expect((await p.json("batch", file, "--land", "--done-when", "`cat lib/a lib/b` passes")).outcome).toBe("approve");
-  expect(p.started()).toBe(3);
-});
-
-test("the batch's own DONE WHEN is checked again on a checkout that has moved on", async ({ project }) => {
-  const p = await project({ author: OBEDIENT });
-  const whole = "`test -e lib/a -a ! -e poison` passes";
-  const { session: id } = await p.json("batch", writeBatch(p, [task("a")]), "--done-when", whole);
-  await p.sh("touch poison && git add poison && git commit -qm poison");
-  expect(await p.json("land", id)).toMatchObject({ outcome: "escalate check_failed", landed: false });
-  await p.sh("git mv poison cure && git commit -qm cure");
-  expect(await p.json("land", id)).toMatchObject({ outcome: "approve", landed: true });
 });
 
 test("a rerun waits for a task's follow-up, but not for one whose supervisor has died", async ({ project }) => {
@@ -252,24 +226,29 @@ test("a rerun waits for a task's follow-up, but not for one whose supervisor has
   expect((await p.json("session", "wait", id)).outcome).toBe("approve");
 });
 
-test("the brief passes on what its tasks' briefs warn of", async ({ project }) => {
+test("the brief passes on its tasks' warnings, and a task that is then rejected does not land", async ({ project }) => {
   const p = await project({ author: OBEDIENT, reviewer: "pass" });
   const guts = task("guts", "echo true > verify.sh", { done_when: ["`sh verify.sh` passes"] });
   const { stdout } = await p.csa("batch", writeBatch(p, [guts, task("bare", undefined, { done_when: [] })]));
   expect(stdout).toContain("own edits to the checks: guts. No command checked these tasks: bare.");
+
+  const batch = await p.json("session", "result", /Next: csa land (\w+)/.exec(stdout)[1]);
+  await p.csa("decide", batch.tasks[0].session, "reject", "--reason", "Not needed");
+  expect((await p.json("land", batch.session)).why).toContain("no longer approved");
+  expect((await p.csa("run", "--session", batch.session, "More")).stderr).toContain("csa batch");
+  await p.expectUntouched();
 });
 
 test("other flags on a rerun hold for what has not landed, and pay for nothing that meets them", async ({
   project,
 }) => {
   const p = await project({ author: OBEDIENT, config: { run: { attempts: 1 } } });
-  const file = writeBatch(p, [task("a"), task("b"), task("c")]);
+  // The batch's --scope bounds even a task that has a wider one of its own.
+  const file = writeBatch(p, [task("a"), task("b"), task("c", undefined, { scope: ["**"] })]);
   await p.csa("land", (await p.json("batch", file)).tasks[0].session);
-  expect(decisions(await p.json("batch", file, "--scope", "lib/b"))).toEqual({
-    a: "approve",
-    b: "approve",
-    c: "reject",
-  });
+  const bounded = await p.json("batch", file, "--scope", "lib/b");
+  expect(bounded.outcome).toBe("escalate out_of_scope");
+  expect(decisions(bounded)).toEqual({ a: "approve", b: "approve", c: "reject" });
   expect(p.started()).toBe(4);
   expect(decisions(await p.json("batch", file, "--review"))).toEqual({ a: "approve", b: "escalate", c: "escalate" });
 });
@@ -299,7 +278,7 @@ test("a fault in any task is named before anything starts", async ({ project }) 
   expect(p.started()).toBe(0);
 });
 
-test("a conflict that was resolved is not paid for again when the batch is rerun on a newer HEAD", async ({
+test("a conflict on the stack goes back to the task's agent, and is not paid for again on a newer HEAD", async ({
   project,
 }) => {
   const p = await project({ author: OBEDIENT });
@@ -308,8 +287,10 @@ test("a conflict that was resolved is not paid for again when the batch is rerun
   const late = `if [ $CSA_ATTEMPT = 2 ]; then sed -i "/^[<=>]/d" notes.txt; else touch $NOTES/a; ${stacked}; ${append}; fi`;
   const file = writeBatch(p, [task("a", late), task("b", `until [ -e $NOTES/a ]; do sleep 0.05; done; ${append}`)]);
   expect((await p.json("batch", file)).outcome).toBe("approve");
+  expect(p.prompt("work", 2)).toMatch(/land_conflict: [^]*Resolve the conflicts in: notes.txt/);
   await p.sh("echo x > other && git add -A && git commit -qm other");
-  expect((await p.json("batch", file, "--land")).outcome).toBe("approve");
+  expect((await p.json("batch", file, "--land", "--done-when", "`cat lib/a lib/b` passes")).outcome).toBe("approve");
   expect(await history(p)).toEqual(["other", "b", "a"]);
+  expect(p.read("notes.txt")).toMatch(/seven\n(a\nb|b\na)\n$/);
   expect(p.started()).toBe(3);
 });

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { MENDED, TASK, test } from "../support/project.ts";
-import { PASSES, payloadOf, statuses, trustOwnKey } from "./support.ts";
+import { found, PASSES, payloadOf, trustOwnKey } from "./support.ts";
 
 test("an edit is approved by any passing command, covers its commit, and can be withdrawn", async ({ project }) => {
   const p = await project({ hooks: { "commit-msg": 'grep -Eq "^(Trust|fix:)" "$1"' } });
@@ -32,9 +32,9 @@ test("an edit is approved by any passing command, covers its commit, and can be 
   expect([await p.sh("git status --porcelain"), p.started()]).toEqual([state, 0]);
 
   await p.sh("git commit -qm 'fix: notes'");
-  expect(await statuses(p, "base..")).toEqual(["exact"]);
+  expect(await found(p, "base..")).toBe("exact");
   await p.json("decide", approved.session, "reject", "--reason", "A mistake");
-  expect(await statuses(p, "base..")).toEqual(["withdrawn"]);
+  expect(await found(p, "base..")).toBe("withdrawn");
   const again = ["check", "--commit", "HEAD", "--done-when", "`true` passes"];
   expect(await p.json(...again)).toMatchObject({
     outcome: "escalate manager_decision",
@@ -42,9 +42,9 @@ test("an edit is approved by any passing command, covers its commit, and can be 
     next: expect.stringContaining("csa decide"),
   });
   await p.json("decide", approved.session, "approve", "--reason", "No mistake");
-  expect(await statuses(p, "base..")).toContain("override");
+  expect(await found(p, "base..")).toBe("override");
   await p.json(...again);
-  expect(await statuses(p, "base..")).toEqual(["exact"]);
+  expect(await found(p, "base..")).toBe("exact");
 });
 
 test("a large edit goes to a reviewer, whose objection is not escaped by asking again", async ({ project }) => {
@@ -116,7 +116,7 @@ test("a commit that a review blocked is not covered by a check of it, or of a ra
   await p.json("review", "--commit", "HEAD~");
   expect((await p.json("check", "--commit", "HEAD~")).outcome).toBe("reject review_findings");
   expect((await p.json("check", "--range", "base..HEAD")).notes.join()).toContain("review_findings");
-  expect(await statuses(p, "base..")).toEqual(["changed", "exact"]);
+  expect(await found(p, "base..")).toBe("changed exact");
 });
 
 test("a hook that reformats leaves the files alone, and a commit made without it is not approved", async ({
@@ -131,10 +131,10 @@ test("a hook that reformats leaves the files alone, and a commit made without it
   });
   expect(p.read("notes.txt")).toBe("untidy  \n");
   await p.sh("git commit -qam Untidy --no-verify");
-  expect(await statuses(p, "base..")).toEqual(["changed"]);
+  expect(await found(p, "base..")).toBe("changed");
   expect((await p.json("check", "--commit", "HEAD")).outcome).toBe("reject hook_failed");
   await p.sh("git commit -q --amend --no-edit");
-  expect(await statuses(p, "base..")).toEqual(["exact"]);
+  expect(await found(p, "base..")).toBe("exact");
 });
 
 test("a range is judged as a whole, and a commit in it is covered only if it passes alone", async ({ project }) => {
@@ -149,11 +149,11 @@ test("a range is judged as a whole, and a commit in it is covered only if it pas
     `1 commit did not pass alone: ${await p.sh("git rev-parse --short=10 HEAD~2")} (check_failed`,
   );
   expect(p.started("review")).toBe(1);
-  expect(await statuses(p, "base..")).toEqual(["exact", "changed", "exact", "exact"]);
+  expect(await found(p, "base..")).toBe("exact changed exact exact");
   await p.sh("git branch each; git reset -q --soft base; git commit -qm Squash");
-  expect(await statuses(p, "base..", "--exact")).toEqual(["exact"]);
+  expect(await found(p, "base..", { exact: true })).toBe("exact");
   await p.json("decide", checked.session, "reject", "--reason", "Not yet");
-  expect(await statuses(p, "base..each")).toEqual(["withdrawn", "no_receipt", "withdrawn", "withdrawn"]);
+  expect(await found(p, "base..each")).toBe("withdrawn no_receipt withdrawn withdrawn");
   expect((await p.json("check", "--commit", "each")).outcome).toBe("escalate manager_decision");
 });
 
@@ -178,8 +178,8 @@ test("a merge's conflict is checked once it is resolved, before or after the com
   await p.sh("echo c > notes.txt; git add notes.txt");
   await p.json("check");
   await p.sh("git commit -qm Merge");
-  expect((await statuses(p, "base..")).at(-1)).toBe("exact");
+  expect(await found(p, "base..")).toMatch(/ exact$/);
   await p.sh("echo d > notes.txt; git commit -qa --amend --no-edit");
   await p.json("check", "--commit", "HEAD");
-  expect((await statuses(p, "base..")).at(-1)).toBe("exact");
+  expect(await found(p, "base..")).toMatch(/ exact$/);
 });

@@ -1,9 +1,8 @@
 import { expect } from "vitest";
 import { push } from "../../src/flows/push/push.ts";
-import { verifyRange } from "../../src/flows/verify/range.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
 import { test } from "../support/project.ts";
-import { newKey, payloadOf, statuses, TRUSTING, vouch } from "./support.ts";
+import { found, newKey, payloadOf, TRUSTING, vouch } from "./support.ts";
 
 const REMOTE = 'git init -q --bare -b main ../remote; git remote add origin "$PWD/../remote"';
 
@@ -27,7 +26,7 @@ test("people who push at once all get their receipts there", async ({ project })
     names.map((name) => expect.stringMatching(`^Pushed ${name} .* to origin, with the receipts.$`)),
   );
   await p.sh("git fetch -q origin '+refs/*:refs/*' --update-head-ok; git merge -q --no-edit a b c d");
-  expect((await statuses(p, `${p.start}..`)).join(" ")).toBe("exact exact exact exact merge");
+  expect(await found(p)).toBe("exact exact exact exact merge");
   expect(await p.sh("git -C ../a rev-parse --abbrev-ref '@{upstream}'")).toBe("origin/a");
 });
 
@@ -77,8 +76,7 @@ async function inCi(p, range: string) {
   await p.sh(
     "rm -rf ../ci; git clone -q --no-local ../remote ../ci; git -C ../ci fetch -q origin 'refs/notes/*:refs/notes/*'",
   );
-  const { commits } = await verifyRange({ root: `${p.top}/ci` }, { range });
-  return commits.map(({ status }) => status).join(" ");
+  return found({ root: `${p.top}/ci` }, range);
 }
 
 const pushHere = async (p, request = {}) => push(await openRepository(p.root), request);

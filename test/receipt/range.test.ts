@@ -8,13 +8,9 @@ import { storeReceipts } from "../../src/receipt/store.ts";
 import { sha256 } from "../../src/system/digest.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
 import { test } from "../support/project.ts";
-import { LINE, newKey, signed, statuses, TRUSTING, vouch } from "./support.ts";
+import { found, LINE, newKey, signed, statuses, TRUSTING, vouch } from "./support.ts";
 
 const ADD = 'add() { echo "${2:-$1}" > "$1"; git add -A; git commit -qm "$1"; }; ';
-
-async function found(p, range = `${p.start}..HEAD`, options = {}) {
-  return (await verifyRange(p, { range, ...options })).commits.map(({ status }) => status).join(" ");
-}
 
 test("no change to a covered commit's files verifies, on its own base or on another", async ({ project }) => {
   const p = await project({ files: TRUSTING });
@@ -224,7 +220,7 @@ test("--rerun runs every check of every commit, and passes none whose setup fail
   const running = (command) => ({ checks: [{ ...signed().receipt.checks[0], text: command, command }] });
   await vouch(p, ["two~"], running("false"));
   await vouch(p, ["two", "HEAD"], running("true"));
-  expect(await statuses(p, `${p.start}..`)).toEqual(["carried_over", "exact"]);
+  expect(await found(p, `${p.start}..`)).toBe("carried_over exact");
   expect(await statuses(p, `${p.start}..`, "--rerun")).toEqual(["check_failed", "check_failed"]);
 });
 

@@ -2,16 +2,13 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { OPEN_TASK, TASK, test } from "../support/project.ts";
-import { PASSES, payloadOf, statuses, trustOwnKey } from "./support.ts";
+import { found, LINE, PASSES, payloadOf, statuses, trustOwnKey } from "./support.ts";
 
 const receiptOf = (p, { receipt_path }) => JSON.parse(payloadOf(p.read(receipt_path))).predicate;
 
 test("a landing on another base signs again, and publishes no secret, path or prose", async ({ project }) => {
   const p = await project({ author: 'touch "$CSA_SESSION_DIR/artifacts/plan"; finish' });
-  const key = await trustOwnKey(
-    p,
-    `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}' -a correct-horse"]\ncopy = [".env"]`,
-  );
+  await trustOwnKey(p, `[run]\ngate = ["sh verify.sh", "test -d '${p.notes}' -a correct-horse"]\ncopy = [".env"]`);
   p.env.DEPLOY_TOKEN = "correct-horse";
   const checks = [
     "`test correct-horse != x` passes",
@@ -32,7 +29,7 @@ test("a landing on another base signs again, and publishes no secret, path or pr
   expect([before.base_tree, after.base_tree, after.result_tree]).toEqual(trees);
   const digest = await p.sh("git diff-tree -r -z HEAD~ HEAD | sha256sum | cut -c-64");
   expect(after).toMatchObject({
-    signer: key,
+    signer: LINE,
     decision: "approve",
     change: { digest },
     confinement: landed.confinement,
@@ -59,19 +56,18 @@ test("a landing on another base signs again, and publishes no secret, path or pr
   });
 });
 
-test("a landing that git refuses leaves no receipt in the store", async ({ project }) => {
+test("a landing that git refuses leaves no receipt, and --rerun runs nothing from one that does not verify", async ({
+  project,
+}) => {
   const p = await project();
-  await trustOwnKey(p);
-  const { session, commit } = await p.run();
-  await p.sh("touch .git/refs/heads/main.lock");
-  expect(await p.json("land", session)).toMatchObject({ landed: false, why: expect.stringContaining("git refused") });
-  expect(await statuses(p, `base..${commit}`)).toEqual(["no_receipt"]);
-});
-
-test("--rerun runs nothing from a receipt that does not verify", async ({ project }) => {
-  const p = await project();
-  const { receipt_path } = await p.run(TASK, "--land", "--done-when", '`touch "${RAN:-x}"` passes');
+  const { session, commit } = await p.run(TASK, "--done-when", '`touch "${RAN:-x}"` passes');
   const { stdout: key } = await p.csa("key");
+  const lock = p.write(".git/refs/heads/main.lock", "");
+  expect(await p.json("land", session)).toMatchObject({ landed: false, why: expect.stringContaining("git refused") });
+  expect(await found(p, `${p.start}..${commit}`, { keys: [key] })).toBe("no_receipt");
+
+  fs.rmSync(lock);
+  const { receipt_path } = await p.json("land", session);
   await p.sh("rm -r ../home/.local/state/csa-runner/keys");
   p.env.RAN = `${p.notes}/ran`;
   expect(await statuses(p, "HEAD~..HEAD", "--rerun")).toEqual(["unknown_key"]);
@@ -89,24 +85,10 @@ test("work on top of uncommitted work is covered only together with a check of t
   await p.sh("echo mine >> notes.txt");
   expect(await p.run(OPEN_TASK, "--land")).toMatchObject({ landed_as: "edits" });
   await p.sh("git commit -qam Both; git branch both");
-  expect(await statuses(p, "base..both")).toEqual(["no_receipt"]);
+  expect(await found(p, "base..both")).toBe("no_receipt");
   await p.sh("git reset -q --hard base; echo mine >> notes.txt");
   await p.json("check", "--done-when", "`true` passes");
-  expect(await statuses(p, "base..both")).toEqual(["carried_over"]);
-});
-
-test("each commit of a batch has a receipt for its own tree, also on a base that has moved", async ({ project }) => {
-  const p = await project({
-    author: 'name=$(grep -o "Make [a-z]*" "$PROMPT" | head -1); touch "${name#Make }"; say success',
-  });
-  await trustOwnKey(p, '[run]\ngate = ["true"]');
-  const task = (name) =>
-    `[[tasks]]\nname = "${name}"\nprompt = "Make ${name}"\ndone_when = ["test -e ${name} exits 0"]\n`;
-  const { session, outcome } = await p.json("batch", p.write("../tasks.toml", task("one") + task("two")));
-  expect(outcome).toBe("approve");
-  await p.sh("touch newer; git add newer; git commit -qm Newer");
-  await p.json("land", session);
-  expect(await statuses(p, "base..", "--exact")).toEqual(["no_receipt", "exact", "exact"]);
+  expect(await found(p, "base..both")).toBe("carried_over");
 });
 
 test("every decision is signed, and a damaged key costs neither decision nor work", async ({ project }) => {

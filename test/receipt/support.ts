@@ -2,6 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
+import { verifyRange } from "../../src/flows/verify/range.ts";
 import { seal } from "../../src/receipt/envelope.ts";
 import { keyLine } from "../../src/receipt/key.ts";
 import { storeReceipts } from "../../src/receipt/store.ts";
@@ -38,12 +39,16 @@ export async function vouch(p, commits: string[], fields = {}, key = KEY) {
   await storeReceipts(repository, receipts);
 }
 
-/** Commits a csa.toml that trusts the project's own key, on a branch `base` too. */
+/** Gives the project KEY as its own, and commits a csa.toml that trusts it, on a branch `base` too. */
 export async function trustOwnKey(p, more = "") {
-  const { stdout: key } = await p.csa("key");
-  p.write("csa.toml", `${more}\n[verify]\nkeys = ["${key}"]\n`);
+  p.write(`${p.state}/keys/signing.pem`, KEY.export({ type: "pkcs8", format: "pem" }));
+  p.write("csa.toml", `${more}\n[verify]\nkeys = ["${LINE}"]\n`);
   await p.sh("git add -A && git commit -qm Trust && git branch -f base");
-  return key;
+}
+
+/** The status of each commit, with no start of `csa`. */
+export async function found(p, range = `${p.start}..HEAD`, options = {}) {
+  return (await verifyRange(p, { range, ...options })).commits.map(({ status }) => status).join(" ");
 }
 
 /** What the built `csa` says of each commit. The exit code has to agree. */
