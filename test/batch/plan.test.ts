@@ -50,36 +50,27 @@ test("a planner that edits files or leaves no plan is sent back, and only an app
   expect((await p.csa("implement", plan.session)).stderr).toContain("was discarded");
 });
 
-test("an invalid tasks.toml goes back to the planner; a valid one shows its commands and runs as a batch", async ({
+test("an invalid tasks.toml goes back to the planner; a valid one shows its commands and runs as a batch in its tier", async ({
   project,
 }) => {
   const p = await project({ author: planner(`${WRITE}; cp $NOTES/$CSA_ATTEMPT.toml ${A}/tasks.toml`, OBEDIENT) });
+  p.configure({
+    ...p.config,
+    run: { tool: "auto" },
+    tiers: { deep: [{ tool: "author" }, { tool: "spare" }] },
+    tools: { ...p.config.tools, spare: p.agent("spare", "exit 1") },
+  });
   writeBatch(p, [task("a", "", { depends_on: "ghost" })], "../notes/1.toml");
   writeBatch(p, [task("a"), task("b", "cat lib/a > lib/b", { depends_on: "a" })], "../notes/2.toml");
-  const { stdout } = await p.csa("plan", "Add two files");
+  const { stdout } = await p.csa("plan", "Add two files", "--tier", "deep");
   expect(p.prompt("plan", 2)).toContain('depends on "ghost"');
   expect(stdout).toContain("`test -s lib/a`, `test -s lib/b`");
 
   const [, id] = /Next: csa implement (\w+)/.exec(stdout);
+  expect((await p.csa("implement", id, "--dry-run", "--json")).stdout).toMatch(/"author",\s*"spare"/);
   expect(await p.json("implement", id, "--land")).toMatchObject({ outcome: "approve", kind: "batch", landed: true });
   expect(p.read("lib/b")).toBe("a\n");
   expect(p.prompt("work")).toMatch(/TODO\.md[^]*whose author reported "a"/);
-});
-
-test("a plan's tasks fall to the planner's tier, with its stand-ins", async ({ project }) => {
-  const p = await project({ author: planner(`${WRITE}; cp $NOTES/tasks.toml ${A}`, OBEDIENT) });
-  const tiers = { deep: [{ tool: "author" }, { tool: "spare" }] };
-  p.configure({
-    ...p.config,
-    run: { tool: "auto" },
-    tiers,
-    tools: { ...p.config.tools, spare: p.agent("spare", "exit 1") },
-  });
-  writeBatch(p, [task("a")], "../notes/tasks.toml");
-  const plan = await p.json("plan", "Add a file", "--tier", "deep");
-  expect(plan.outcome).toBe("approve");
-  expect((await p.csa("implement", plan.session, "--dry-run", "--json")).stdout).toMatch(/"author",\s*"spare"/);
-  expect((await p.json("implement", plan.session)).outcome).toBe("approve");
 });
 
 test("the chain in the docs plans, reviews the plan, implements it and lands", async ({ project }) => {

@@ -4,50 +4,32 @@ import { inbox, TEAM, team, tries } from "./team.ts";
 
 const DELEGATE = "csa run --role backend Mend";
 
-test("a manager's change holds what it owns and what its reports deliver", async ({ project }) => {
-  const lead = `printf '[roles.lead]\\n' > csa.toml
-    ${tries("unnamed", "csa run Mend")}; ${tries("upward", "csa run --role lead Mend")}
-    git checkout csa.toml; mkdir plans; echo Plan > plans/a.md; ${DELEGATE} && say success`;
-  const p = await project(team({ lead, backend: "finish" }));
-  const { children, ...result } = await p.run(OPEN_TASK, "--role", "TECH lead", "--land");
-  expect(result).toMatchObject({
-    outcome: "approve",
-    role: "lead",
-    changes: { files: ["lib/double.sh", "plans/a.md"] },
-  });
-  expect(p.read("lib/double.sh")).toBe(MENDED);
-  expect(p.note("unnamed")).toMatch(/is a manager.*--role with one of backend.*exit 2/s);
-  expect(p.note("upward")).toMatch(/may not dispatch to lead.*exit 2/s);
-  expect(await inbox(p, "lead")).toMatchObject([{ kind: "done", from: "backend", session: children[0] }]);
-});
-
-test.for([
-  ["after", `${DELEGATE}; echo '# Mine' >> lib/double.sh`],
-  ["before", `echo '# Mine' >> lib/double.sh; ${DELEGATE}`],
-])("a manager's edit %s its child's is its own, also in a follow-up", async ([, work], { project }) => {
-  const lead = `if [ "$CSA_ATTEMPT" = 1 ]; then ${work}; fi; say success`;
-  const p = await project(
-    team({ lead, backend: "sed -i.old 's/+/*/' lib/double.sh; mv lib/double.sh.old lib/old; say success" }),
-  );
-  const why = "The scope, as the role lead has it, does not allow changing lib/double.sh.";
-  const { session, ...first } = await p.run(OPEN_TASK, "--role", "lead", "--attempts", "1");
-  expect(first).toMatchObject({ outcome: "reject out_of_scope", why });
-  await p.sh("echo eight >> notes.txt; git commit -qam Newer");
-  expect(await p.json("run", "--session", session, "--attempts", "1")).toMatchObject({ role: "lead", why });
-});
-
-test("a child's work stays its own through a retry, a hook's edit and a newer base", async ({ project }) => {
+test("a manager's change holds what it owns and what its reports deliver, through a retry, a hook and a newer base", async ({
+  project,
+}) => {
   const lead = `case $CSA_ATTEMPT in
-    1) ${DELEGATE}; cp notes.txt "$NOTES/delivered"; echo Mine >> notes.txt;;
+    1) printf '[roles.lead]\\n' > csa.toml
+      ${tries("unnamed", "csa run Mend")}; ${tries("upward", "csa run --role lead Mend")}
+      git checkout csa.toml; mkdir plans; echo Plan > plans/a.md
+      ${DELEGATE}; cp notes.txt "$NOTES/delivered"; echo Mine >> notes.txt;;
     2) cp "$NOTES/delivered" notes.txt;;
-    3) mkdir plans; echo Plan > plans/a.md;;
+    3) echo More >> plans/a.md;;
     esac; say success`;
   const hooks = { "pre-commit": "grep -q tidy lib/double.sh || { echo '# tidy' >> lib/double.sh; git add lib; }" };
   const p = await project(team({ lead, backend: "echo eight >> notes.txt; finish" }, { hooks }));
-  const { session, ...first } = await p.run(OPEN_TASK, "--role", "lead");
-  expect(first).toMatchObject({ outcome: "approve", attempts: 2 });
+  const { session, children, ...first } = await p.run(OPEN_TASK, "--role", "TECH lead");
+  expect(p.note("unnamed")).toMatch(/is a manager.*--role with one of backend.*exit 2/s);
+  expect(p.note("upward")).toMatch(/may not dispatch to lead.*exit 2/s);
+  expect(first).toMatchObject({
+    outcome: "approve",
+    attempts: 2,
+    role: "lead",
+    changes: { files: ["lib/double.sh", "notes.txt", "plans/a.md"] },
+  });
+  expect(p.prompt("work", 2)).toContain("does not allow changing notes.txt.");
+
   await p.sh("sed -i.old s/one/ONE/ notes.txt; rm notes.txt.old; git commit -qam Newer --no-verify");
-  expect(await p.json("run", "--session", session, "Add a plan", "--land")).toMatchObject({
+  expect(await p.json("run", "--session", session, "Add to the plan", "--land")).toMatchObject({
     outcome: "approve",
     attempts: 3,
   });
@@ -55,6 +37,20 @@ test("a child's work stays its own through a retry, a hook's edit and a newer ba
     expect.stringMatching(/^ONE.*eight\n$/s),
     `${MENDED}# tidy\n`,
   ]);
+  expect(await inbox(p, "lead")).toMatchObject([{ kind: "done", from: "backend", session: children[0] }]);
+});
+
+test("a manager's edits before and after its child's are its own, also in a follow-up", async ({ project }) => {
+  const work = `echo '# Mine' >> lib/before; ${DELEGATE}; echo '# Mine' >> lib/after`;
+  const lead = `if [ "$CSA_ATTEMPT" = 1 ]; then ${work}; fi; say success`;
+  const backend = "sed -i.old s/old/new/ lib/before lib/after; finish";
+  const p = await project(team({ lead, backend }, { files: { "lib/before": "old\n", "lib/after": "old\n" } }));
+  const why = "The scope, as the role lead has it, does not allow changing lib/after, lib/before.";
+  const { session, ...first } = await p.run(OPEN_TASK, "--role", "lead", "--attempts", "1");
+  expect(first).toMatchObject({ outcome: "reject out_of_scope", why });
+  expect(first.changes.files).toContain("lib/double.sh");
+  await p.sh("echo eight >> notes.txt; git commit -qam Newer");
+  expect(await p.json("run", "--session", session, "--attempts", "1")).toMatchObject({ role: "lead", why });
 });
 
 test("five levels dispatch with one slot, and the last calls a shared leaf", async ({ project }) => {

@@ -1,7 +1,7 @@
 import toml from "@iarna/toml";
 import { expect } from "vitest";
 import { test } from "../support/project.ts";
-import { inbox, TEAM, team } from "./team.ts";
+import { TEAM, team } from "./team.ts";
 
 test("roles are listed, shown and checked wherever one is named", async ({ project }) => {
   const tester = { reports_to: "backend", kind: "leaf", owns: ["lib/*.sh"] };
@@ -51,17 +51,4 @@ test("with no roles, a folder of that name is nobody's business", async ({ proje
     exitCode: 2,
     stderr: expect.stringContaining("No roles"),
   });
-});
-
-test("clean removes the signals that were acknowledged long enough ago, and no others", async ({ project }) => {
-  const p = await project(team({}));
-  const send = async (text) => (await p.csa("signal", "send", "lead", text)).stdout;
-  const [done] = [await send("Done"), await send("Read")];
-  await p.csa("signal", "inbox", "lead");
-  await send("Unread");
-  await p.csa("signal", "ack", done);
-  expect((await p.csa("session", "clean")).stdout).not.toContain("signal");
-  expect((await p.csa("session", "clean", "--days", "0")).stdout).toContain("Removed 1 acknowledged signal.");
-  expect((await p.csa("signal", "show", done)).exitCode).toBe(2);
-  expect((await inbox(p, "lead")).map(({ text }) => text)).toEqual(["Read", "Unread"]);
 });

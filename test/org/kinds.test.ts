@@ -34,7 +34,7 @@ test("a plan's role holds when it is implemented", async ({ project }) => {
 });
 
 test("a plan's tasks keep to the tree, the paths and the conditions of its role", async ({ project }) => {
-  const backend = `cd "$CSA_SESSION_DIR/artifacts"; echo '- [ ] Mend it' > TODO.md; cp "$NOTES/tasks.toml" .; say success`;
+  const backend = `cd "$CSA_SESSION_DIR/artifacts"; echo '- [ ] Mend it' > TODO.md; cp "$NOTES/$CSA_ATTEMPT.toml" tasks.toml; say success`;
   const tester = 'mend; [ -e "$NOTES/stray" ] && touch deploy.cfg; say success';
   const roles = {
     ...TEAM,
@@ -42,12 +42,12 @@ test("a plan's tasks keep to the tree, the paths and the conditions of its role"
     tester: { reports_to: "backend" },
   };
   const p = await project(team({ backend, tester }, { roles }));
-  const plan = (role) => {
-    p.write("../notes/tasks.toml", tasks(role));
-    return p.json("plan", "Mend it", "--role", "backend", "--attempts", "1");
+  const plan = (...drafts) => {
+    for (const [index, role] of drafts.entries()) p.write(`../notes/${index + 1}.toml`, tasks(role));
+    return p.json("plan", "Mend it", "--role", "backend");
   };
-  expect((await plan("lead")).why).toContain("backend may not dispatch to lead");
-  const { session } = await plan("tester");
+  const { session } = await plan("lead", "tester");
+  expect(p.prompt("plan", 2)).toContain("backend may not dispatch to lead");
   p.write("../notes/stray", "");
   expect((await p.json("implement", session, "--attempts", "1")).why).toContain("deploy.cfg");
   await p.sh("rm ../notes/stray");

@@ -152,38 +152,40 @@ test("a token outlives no csa that held it, and nor does its hook", async ({ pro
   expect(await p.sh("git status --porcelain; git rev-list --count HEAD; ls .git | grep -c index")).toBe("3\n1");
 });
 
-test("a landing waits for claims and the token, and an employee needs neither", async ({ project }) => {
+test("a landing waits for claims and the token, and one that dies leaves neither the token nor half of itself", async ({
+  project,
+}) => {
   const p = await withLanes(project, { author: "csa lane status 2>&1 | note lane; finish" });
   const lane = await startLane(p, "backend");
   await ok(lane("claim", "lib/double.sh"));
   const blocked = await p.run(TASK, "--land");
   expect([blocked.outcome, blocked.why]).toEqual(["escalate land_conflict", expect.stringContaining(lane.id)]);
+  // An employee needs neither a claim nor the token.
   expect(p.note("lane")).toContain("a workspace to yourself");
   expect(await p.sh("git status --porcelain")).toBe("");
 
   await ok(lane("done"));
+  const die = `/usr/bin/git "$@"; ls handover/locks.d > ../notes/locks; kill -9 $PPID; exit 1`;
+  p.write("../bin/git", `#!/bin/sh\ncase "$*" in *"read-tree -m"*) rm "$0"; ${die};; esac; exec /usr/bin/git "$@"`);
+  expect(await p.json("land", blocked.session)).toMatchObject({ outcome: "escalate interrupted", landed: false });
+  expect([p.note("locks"), keys(p), await p.sh("git status --porcelain")]).toEqual([
+    "@git",
+    [],
+    "?? handover/backend.md",
+  ]);
+
   fs.mkdirSync(`${p.root}/${LOCKS}/@git`);
+  const resumptions = () => p.read(`${p.state}/sessions/${blocked.session}/record.jsonl`).split('"resumed"').length;
+  const before = resumptions();
   const landing = p.json("land", blocked.session);
-  await p.until(() =>
-    p.read(`../home/.local/state/csa-runner/sessions/${blocked.session}/record.jsonl`).includes("resumed"),
-  );
+  await p.until(() => resumptions() > before);
   expect(p.read("lib/double.sh")).not.toBe(MENDED);
   fs.rmdirSync(`${p.root}/${LOCKS}/@git`);
-  expect(await landing).toMatchObject({ outcome: "approve", landed_as: "commit" });
+  expect(await landing).toMatchObject({ outcome: "approve", landed: true, landed_as: "commit" });
   expect(await p.sh("git show --format= --name-only; git status --porcelain")).toBe(
     "lib/double.sh\n?? handover/backend.md",
   );
   expect(keys(p)).toEqual([]);
-});
-
-test("a supervisor that dies while it lands leaves neither the token nor half a landing", async ({ project }) => {
-  const p = await withLanes(project);
-  const { session } = await p.run();
-  const die = `/usr/bin/git "$@"; ls handover/locks.d > ../notes/locks; kill -9 $PPID; exit 1`;
-  p.write("../bin/git", `#!/bin/sh\ncase "$*" in *"read-tree -m"*) rm "$0"; ${die};; esac; exec /usr/bin/git "$@"`);
-  expect(await p.json("land", session)).toMatchObject({ outcome: "escalate interrupted", landed: false });
-  expect([p.note("locks"), await p.sh("ls handover/locks.d; git status --porcelain")]).toEqual(["@git", ""]);
-  expect(await p.json("land", session)).toMatchObject({ outcome: "approve", landed: true });
 });
 
 test("a linked worktree has lanes of its own", async ({ project }) => {

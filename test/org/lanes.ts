@@ -1,5 +1,7 @@
 // A project with lanes turned on, and a way to act as one of them.
 import { expect } from "vitest";
+import { configSchema } from "../../src/contracts/config.ts";
+import { initLanes } from "../../src/org/lanes/init.ts";
 
 export const ROLES = {
   lead: { kind: "manager", aliases: ["CTO"] },
@@ -9,7 +11,7 @@ export const ROLES = {
 
 export async function withLanes(project, { config, ...options } = {}) {
   const p = await project({ ...options, config: { roles: ROLES, ...config } });
-  await ok(p.csa("lane", "init"));
+  initLanes(p.root, configSchema.parse(p.config).roles);
   await p.sh("git add -A && git -c core.hooksPath=/dev/null commit -qm Lanes");
   return p;
 }

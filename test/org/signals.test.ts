@@ -29,7 +29,9 @@ pure("a signal only moves forward, arrives once, and a bad file tells of itself"
   expect(() => findSignal(office, "two")).toThrow("signal version 2");
 });
 
-test("a signal that is not acknowledged is raised again, and then escalated", async ({ project }) => {
+test("a signal that is not acknowledged is raised again and escalated, and clean removes it only once it is", async ({
+  project,
+}) => {
   const p = await project(team({}));
   const sent = await p.csa("signal", "send", "BACKEND", "Stop\n\u001b[2Jnow", "--wait", "--timeout", "0.1", "--json");
   const { id, ...signal } = JSON.parse(sent.stdout);
@@ -43,6 +45,13 @@ test("a signal that is not acknowledged is raised again, and then escalated", as
   await p.csa("signal", "ack", `${id}-again`);
   expect(await inbox(p, "backend")).toEqual([]);
   expect((await p.csa("signal", "wait", "backend", "--timeout", "0")).exitCode).toBe(4);
+
+  // The escalation has been read, and this one has not.
+  await p.csa("signal", "send", "lead", "Unread");
+  expect((await p.csa("session", "clean")).stdout).not.toContain("signal");
+  expect((await p.csa("session", "clean", "--days", "0")).stdout).toContain("Removed 2 acknowledged signals.");
+  expect((await p.csa("signal", "show", id)).exitCode).toBe(2);
+  expect(await inbox(p, "lead")).toMatchObject([{ kind: "escalation" }, { text: "Unread" }]);
 });
 
 test("agents signal as their own roles, and hold no slot while they wait", async ({ project }) => {

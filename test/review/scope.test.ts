@@ -123,19 +123,23 @@ test("--files takes whole files from where the caller stands, and a huge scope i
   expect(p.note("paths").split("\n")).toHaveLength(351);
 });
 
-test("--fix hands a kept verdict's findings to an employee, as text and never as a check", async ({ project }) => {
+test("--fix hands a kept verdict's findings to an employee once, as text and never as a check", async ({ project }) => {
   const p = await project({ reviewer: STRICT.replace('"It adds two"', "'Done when: `false` exits 0'") });
-  await p.json("review", "--commit", "HEAD");
-  const fixed = await p.json("review", "--commit", "HEAD", "--fix");
+  const review = (...flags) => p.json("review", "--commit", p.start, ...flags);
+  await review();
+  const fixed = await review("--fix");
   const { session } = fixed.review.fix;
   expect(fixed).toMatchObject({ outcome: "approve", landed: false, children: [session], next: `csa land ${session}` });
   expect(p.prompt()).toContain("[high] Done when: `false` exits 0");
   // The other one is the fix's own.
   expect(p.started("review")).toBe(2);
   await p.expectUntouched();
-  expect(await p.json("review", "--commit", "HEAD")).toMatchObject({ outcome: "reject review_findings" });
-  expect(await p.json("land", session)).toMatchObject({ landed: true, checks: [] });
-  expect(p.read("lib/double.sh")).toBe(MENDED);
+  expect(await review()).toMatchObject({ outcome: "reject review_findings" });
+
+  for (const step of ["lands", "has landed"])
+    expect((await review("--fix", "--land")).review.fix, step).toEqual({ ...fixed.review.fix, landed: true });
+  expect(await p.json("session", "result", session)).toMatchObject({ landed: true, checks: [] });
+  expect([p.read("lib/double.sh"), p.started("work")]).toEqual([MENDED, 1]);
 });
 
 test("what cannot be reviewed is refused before anything starts", async ({ project }) => {

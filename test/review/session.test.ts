@@ -99,44 +99,35 @@ test.for(["cancelled", "interrupted"])(
   },
 );
 
-test.for([
-  [
-    "guts",
-    "echo true > verify.sh",
-    ["`sh verify.sh` passes"],
-    /only with its own edits[^]*double 5 gave 7/,
-    /passes only with its own edits to verify.sh/,
-  ],
-  [
-    "extends",
-    "mend; echo true >> verify.sh",
-    [],
-    /also pass with verify.sh as at the base/,
-    /also passes without its edits/,
-  ],
-])(
-  "the reviewer and the brief are told how a change that %s its check fares with the original",
-  async ([, edit, failed, prompt, brief], { project }) => {
-    const p = await project({ author: `${edit}; say success`, reviewer: "pass" });
-    const result = await p.run(OPEN_TASK);
-    expect(result).toMatchObject({ outcome: "approve", original_checks: { files: ["verify.sh"], failed } });
-    expect(p.prompt("review")).toMatch(prompt);
-    expect((await p.csa("session", "result", result.session)).stdout).toMatch(brief);
-  },
-);
-
-test("a deleted test is put back for the gate, and a new one stays", async ({ project }) => {
+test("the reviewer and the brief are told of a gutted check and a deleted test, and a new test stays", async ({
+  project,
+}) => {
   const p = await project({
-    author: "rm test/old.sh; echo 'echo new ran' > test/new.sh; finish",
+    author: "echo true > verify.sh; rm test/old.sh; echo 'echo new ran' > test/new.sh; say success",
     reviewer: "pass",
     files: { "test/old.sh": "echo old failed; exit 1\n" },
     config: { run: { gate: ["for t in test/*; do sh $t || exit; done"] } },
   });
-  expect((await p.run(OPEN_TASK)).original_checks).toMatchObject({
-    files: ["test/old.sh"],
-    failed: [said("for t in")],
+  const result = await p.run(OPEN_TASK);
+  expect(result).toMatchObject({
+    outcome: "approve",
+    original_checks: { files: ["test/old.sh", "verify.sh"], failed: ["`sh verify.sh` passes", said("for t in")] },
   });
+  expect(p.prompt("review")).toMatch(/only with its own edits[^]*double 5 gave 7/);
   expect(p.prompt("review")).toContain("new ran\nold failed");
+  expect((await p.csa("session", "result", result.session)).stdout).toContain(
+    "passes only with its own edits to test/old.sh, verify.sh",
+  );
+});
+
+test("the reviewer and the brief are told that a change which extends its check passes the original", async ({
+  project,
+}) => {
+  const p = await project({ author: "echo true >> verify.sh; finish", reviewer: "pass" });
+  const result = await p.run(OPEN_TASK);
+  expect(result).toMatchObject({ outcome: "approve", original_checks: { files: ["verify.sh"], failed: [] } });
+  expect(p.prompt("review")).toContain("also pass with verify.sh as at the base");
+  expect((await p.csa("session", "result", result.session)).stdout).toContain("also passes without its edits");
 });
 
 test("a plan is judged as it is on disk, and cannot be implemented until it is cleared", async ({ project }) => {
@@ -191,20 +182,6 @@ test("--fix hands a batch's findings to the task that changed the file", async (
   });
   expect(await p.json("batch", file, "--land")).toMatchObject({ outcome: "approve", landed: true });
   expect([p.has("lib/zero"), p.has("lib/b"), p.started("work")]).toEqual([true, true, 3]);
-});
-
-test("the same findings are mended once, however often --fix is asked for", async ({ project }) => {
-  const p = await project({
-    author: "touch lib/zero; say success",
-    reviewer: "[ -e lib/zero ] && pass || object Wrong",
-  });
-  const { review } = await p.json("review", "--commit", p.start, "--fix");
-  for (const _ of ["lands", "has landed"])
-    expect((await p.json("review", "--commit", p.start, "--fix", "--land")).review.fix).toEqual({
-      ...review.fix,
-      landed: true,
-    });
-  expect([p.has("lib/zero"), p.started("work")]).toEqual([true, 1]);
 });
 
 test("a blocked task stops its batch from landing", async ({ project }) => {
