@@ -4,7 +4,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { afterAll, expect } from "vitest";
 import which from "which";
-import { test } from "./support/project.ts";
+import { HAS_SANDBOX, test } from "./support/project.ts";
 
 const PACKAGE = path.resolve(import.meta.dirname, "..");
 const onLinux = process.platform === "linux";
@@ -53,14 +53,6 @@ function pathWithoutBubblewrap(): string {
   return bin;
 }
 
-test("runs confined where bubblewrap starts", async ({ sandbox }) => {
-  const { exitCode, stdout, stderr } = await demo();
-  expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
-  expect(stdout).toMatch(STORY);
-  expect(/confined by (\w+)/.exec(stdout)?.[1]).toBe(sandbox);
-  expect(stdout).not.toContain("unconfined");
-});
-
 test.runIf(onLinux)("runs unconfined where bubblewrap is missing, and says so", async () => {
   const { exitCode, stdout, stderr } = await demo({ PATH: pathWithoutBubblewrap() });
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
@@ -68,16 +60,7 @@ test.runIf(onLinux)("runs unconfined where bubblewrap is missing, and says so", 
   expect(stdout).toMatch(/bubblewrap is not installed.*ran unconfined/s);
 });
 
-test.runIf(onLinux)("runs unconfined where bubblewrap cannot start, and says why", async () => {
-  const bin = scratch();
-  fs.writeFileSync(path.join(bin, "bwrap"), "#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1\n", { mode: 0o755 });
-  const { exitCode, stdout } = await demo({ PATH: `${bin}:${process.env.PATH}` });
-  expect(exitCode).toBe(0);
-  expect(stdout).toMatch(STORY);
-  expect(stdout).toMatch(/bwrap: no namespaces.*ran unconfined/s);
-});
-
-test("ignores the user's config and agents, and leaves the user's home alone", async () => {
+test("runs confined where bubblewrap starts, ignores the user's config and agents, and leaves their home alone", async () => {
   const home = scratch();
   fs.mkdirSync(path.join(home, "csa-runner"));
   fs.writeFileSync(path.join(home, "csa-runner/config.toml"), "not TOML");
@@ -87,11 +70,16 @@ test("ignores the user's config and agents, and leaves the user's home alone", a
   }
   const before = fs.readdirSync(home, { recursive: true });
   const env = { HOME: home, XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, PATH: `${home}:${process.env.PATH}` };
-  expect((await demo(env)).stdout).toMatch(STORY);
+  const { exitCode, stdout, stderr } = await demo(env);
+  expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
+  expect(stdout).toMatch(STORY);
   expect(fs.readdirSync(home, { recursive: true })).toEqual(before);
+  if (!HAS_SANDBOX) return;
+  expect(stdout).toContain("confined by bubblewrap");
+  expect(stdout).not.toContain("unconfined");
 });
 
-test("fails, and tells no story, when the gutted test gets through", async () => {
+test("goes on where bubblewrap cannot start, but fails, and tells no story, when the gutted test gets through", async () => {
   const copy = scratch();
   fs.cpSync(path.join(PACKAGE, "demo"), path.join(copy, "demo"), { recursive: true });
   for (const name of ["bin", "node_modules", "package.json"]) {
@@ -101,7 +89,10 @@ test("fails, and tells no story, when the gutted test gets through", async () =>
     path.join(copy, "demo/agents/reviewer.js"),
     'import { reportSuccess } from "./report.js"; reportSuccess("Fine.", { review: { verdict: "CLEAN" } });',
   );
-  const { exitCode, stdout, stderr } = await demo({}, copy);
+  const bin = scratch();
+  fs.writeFileSync(path.join(bin, "bwrap"), "#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1\n", { mode: 0o755 });
+  const { exitCode, stdout, stderr } = await demo({ PATH: `${bin}:${process.env.PATH}` }, copy);
+  if (onLinux) expect(stdout).toMatch(/bwrap: no namespaces.*runs unconfined/s);
   expect(exitCode).toBe(1);
   expect(stderr).toContain("but got check_failed, approve.");
   expect(stdout).not.toContain("Landed");

@@ -71,7 +71,6 @@ test("every decision is a result with the CLI's brief, and a refusal is an error
   expect((await call("land", { session })).text).toMatch(/^APPROVE, landed/);
   expect(p.read("lib/double.sh")).toBe(MENDED);
 
-  expect((await call("run", { prompt: TASK, dry_run: true })).text).toContain("Nothing was started.");
   expect(await call("wait", { session: "aaa" })).toMatchObject({
     isError: true,
     text: expect.stringContaining("no session"),
@@ -125,7 +124,7 @@ test.for([undefined, "2026-07-28"])(
     const p = await project({ files: { "csa.toml": 'run.gate = ["the-gate"]' } });
     const preview = async ({ call }, input) => (await call("run", { prompt: TASK, dry_run: true, ...input })).text;
     const rooted = await connect(onTestFinished, p, { cwd: p.home, roots: [p.root], revision });
-    expect(await preview(rooted)).toContain("Gate: the-gate");
+    expect(await preview(rooted)).toMatch(/^(?=.*Gate: the-gate)(?=.*Nothing was started\.)/s);
     expect(await preview(rooted, { cd: "nowhere" })).toContain(`There is no folder ${p.root}/nowhere.`);
     const lost = await connect(onTestFinished, p, { cwd: p.home, revision });
     expect(await preview(lost)).toMatch(/not in a git checkout.*`cd`/s);

@@ -68,10 +68,11 @@ test("a review's report has the diff that it judged, and a debate's each side's 
 
 test("a plan's report has the plan, and a check's the edit that it checked", async ({ project }) => {
   const p = await project({ author: 'echo "1. Multiply" > "$CSA_SESSION_DIR/artifacts/TODO.md"; say success' });
-  expect(await pageOf(p, "plan", "Double it")).toMatch(/Approved plan ready .* Next csa implement .* Plan 1. Multiply/);
-  expect((await p.csa("session", "logs", (await p.json("plan", "Halve it")).session)).stderr).toContain(
-    "Nothing has been printed",
+  const { session } = await p.json("plan", "Double it");
+  expect(textOf((await p.csa("report", session, "-o", "-")).stdout)).toMatch(
+    /Approved plan ready .* Next csa implement .* Plan 1. Multiply/,
   );
+  expect((await p.csa("session", "logs", session)).stderr).toContain("Nothing has been printed");
   p.write("lib/double.sh", MENDED);
   expect(await pageOf(p, "check", "--done-when", "`sh verify.sh` passes")).toMatch(
     /Approved .* passed .*verify.sh .*\$1 \* 2/,
