@@ -53,7 +53,7 @@ export class Shelf {
     if ("refusal" in opened) return opened;
     const { receipt } = opened;
     const discarded = this.#rejections.get(receipt.session)?.some((later) => withdraws(later, receipt));
-    const problem = `of session ${receipt.session} was withdrawn: the manager has rejected the work since`;
+    const problem = `of session ${receipt.session} was withdrawn: the work has been rejected since`;
     return discarded ? { refusal: "withdrawn", problem } : (objection(receipt, this.#settings) ?? opened);
   }
 

@@ -32,7 +32,7 @@ export function list(folder: string): string[] {
   return ifThere(() => fs.readdirSync(folder)) ?? [];
 }
 
-export function lstat(file: string): fs.Stats | undefined {
+export function lstat(file: string | Buffer): fs.Stats | undefined {
   return ifThere(() => fs.lstatSync(file));
 }
 

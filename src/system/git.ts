@@ -17,7 +17,7 @@ export interface Checkout {
   /** Marks the process, so that it can be found if it outlives the supervisor. */
   owner?: string;
   env?: Record<string, string>;
-  /** Gives one character for each byte of output, for paths and sizes that have to be exact. */
+  /** One character for each byte of output and of `gitOnPaths`, for paths and sizes that have to be exact. */
   encoding?: "latin1";
 }
 
@@ -127,7 +127,7 @@ export async function userGit({ root }: Checkout, args: readonly string[], signa
 export async function gitOnPaths(at: Checkout, args: readonly string[], paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const pathspecs = paths.map((file) => `:(literal)${file}`).join("\0");
-  await git(at, [...args, "--pathspec-from-file=-", "--pathspec-file-nul"], pathspecs);
+  await git(at, [...args, "--pathspec-from-file=-", "--pathspec-file-nul"], Buffer.from(pathspecs, at.encoding));
 }
 
 /** The entries of `-z` output. */

@@ -97,17 +97,20 @@ async function undoUnfinishedMove(caller: Caller, index: string): Promise<void> 
   if (text === undefined) return;
   const move: Move = JSON.parse(text);
   await sweep(mover(caller));
-  const { head, tree, files } = await caller.look(index);
+  const { head, tree, files: looked } = await caller.look(index);
+  // The names go back to git, and may not be UTF-8.
+  const files: Checkout = { ...looked, encoding: "latin1" };
   // HEAD moves last, so if it has moved there is nothing to undo, or the user has built on what there is.
   if (head === move.head) {
     const paths = await changedPaths(files, move.from, move.to);
     const moved = new Set(await changedPaths(files, move.from, tree));
     // A file that is neither the old one nor the new one, missing or just begun, is the user's edit and stays.
-    const begun = (file: string): boolean => lstat(path.join(files.root, file))?.size === 0;
+    const begun = (file: string): boolean =>
+      lstat(Buffer.concat([Buffer.from(`${files.root}/`), Buffer.from(file, "latin1")]))?.size === 0;
     const edited = new Set((await changedPaths(files, move.to, tree, "d")).filter((file) => !begun(file)));
     const written = paths.filter((file) => moved.has(file) && !edited.has(file));
     await gitOnPaths(files, ["restore", `--source=${move.from}`, "--staged", "--worktree"], written);
-    if (move.commit && caller.repository) await unstage(caller.repository, move);
+    if (move.commit && caller.repository) await unstage({ ...caller.repository, encoding: "latin1" }, move);
   }
   fs.rmSync(journal(caller));
 }

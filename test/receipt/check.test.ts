@@ -105,7 +105,7 @@ test("findings on an attempt that was mended since go with its change, and a lat
 
   await p.sh("rm ../notes/mild");
   expect((await p.json("review", checked.session, "--fresh")).decision).not.toBe("approve");
-  expect(await statuses(p, "base..")).toEqual(["withdrawn"]);
+  expect(await found(p, "base..")).toEqual(["withdrawn"]);
   expect((await p.json("session", "result", checked.session)).decision).not.toBe("approve");
 });
 
