@@ -53,7 +53,10 @@ export function reviewTriggers(given: ReviewCase): string[] {
     [large, `the change is not small (${count(files.length, "file")}, ${count(added + removed, "line")})`],
     [uncounted.length > 0, `the lines of a source file cannot be counted (${named(uncounted)})`],
     [evidence.outwardLinks.length > 0, `a link leads out of the repository (${named(evidence.outwardLinks)})`],
-    [leftovers.length > 0, `it names a file that its author made, and that will not land (${named(leftovers)})`],
+    [
+      leftovers.length > 0,
+      `the change names a file that its author made outside it, and that no other checkout will have (${named(leftovers)})`,
+    ],
     [
       deletesUncommitted.length > 0,
       `it deletes work that the manager has not committed (${named(deletesUncommitted)})`,

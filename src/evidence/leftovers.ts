@@ -22,6 +22,7 @@ export interface Leftovers {
 
 const MENTIONS_TEMP = /tmp|temp[_-]?(dir|path|folder)/i;
 
+const PATH_PART = /(?<=\/)[\w-]+|(?<=["'`])[\w-]+(?=["'`/])/g;
 const IMPORTS = /\b(import|from|require(_relative)?|include|use|using|mod)\b/;
 
 /** The files that the agent left behind, and that the change's new lines name. */
@@ -36,19 +37,17 @@ export async function namedLeftovers(site: Site, work: Work, { root, ignored, si
   return [...namedInCode(ignored, added), ...inTemp.filter((file) => !isToolFile(file) && isNewer(file, since))];
 }
 
-/** By its whole name, or without its extension where that reads as a path or an import. */
+/** By its whole name, or without its extension where that is in a path, in quotes or in an import. */
 function namedInCode(files: string[], lines: string[]): string[] {
-  const wordsOf = (line: string): string[] => [
-    ...(line.match(/[\w.-]+/g) ?? []).filter((word) => word.includes(".")),
-    ...(line.match(IMPORTS.test(line) ? /[\w-]+/g : /(?<=\/)[\w-]+/g) ?? []),
-  ];
-  const words = new Set(lines.flatMap(wordsOf));
+  const stems = new Set(lines.flatMap((line) => line.match(IMPORTS.test(line) ? /[\w-]+/g : PATH_PART) ?? []));
   // A folder is imported by its own name.
   const importedAs = (file: string): string =>
     /^(index|__init__|mod)$/.test(stemOf(file)) || file.endsWith(".go")
       ? path.basename(path.dirname(file))
       : stemOf(file);
-  return files.filter((file) => words.has(path.basename(file)) || words.has(importedAs(file)));
+  return files.filter(
+    (file) => stems.has(importedAs(file)) || lines.some((line) => line.includes(path.basename(file))),
+  );
 }
 
 /** By a whole path, or by a name that the code joins to a temp folder. */

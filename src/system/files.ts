@@ -115,6 +115,13 @@ export function isWithin(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** The first folder on the way from the root to this path in whose place there is a file or a link. */
+export function blockedFolder(root: string, file: string): string | undefined {
+  const folder = path.dirname(file);
+  if (folder === ".") return undefined;
+  return blockedFolder(root, folder) ?? (lstat(path.join(root, folder))?.isDirectory() === false ? folder : undefined);
+}
+
 export function canAccess(file: string, mode: number): boolean {
   try {
     fs.accessSync(file, mode);

@@ -2,8 +2,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { IgnoredWork } from "../contracts/evidence.ts";
-import { canAccess, copyIndex, isWithin, list, lstat, remove, untrustedText, walk } from "../system/files.ts";
+import {
+  blockedFolder,
+  canAccess,
+  copyIndex,
+  isWithin,
+  list,
+  lstat,
+  remove,
+  untrustedText,
+  walk,
+} from "../system/files.ts";
 import { entries, git, gitOnPaths } from "../system/git.ts";
+import { redact } from "../system/secrets.ts";
 import { isCopy } from "./copy.ts";
 import { provided } from "./files.ts";
 import { readInstall } from "./install-record.ts";
@@ -35,15 +46,17 @@ export async function findIgnoredWork(site: Site, workspace: Workspace): Promise
   const flags = ["--others", "--ignored", "--exclude-standard", "--directory", "-z"];
   const listed = entries(await git(workspace, ["ls-files", ...flags]));
   const found = [...new Set(listed.flatMap((entry) => (entry.endsWith("/") ? filesIn(entry) : entry)))].filter(
-    (file) => mayBeWork(file) && isText(path.join(root, file)) && !isCopy(path.join(root, file), callers(file)),
+    (file) => mayBeWork(file) && isHarmlessText(path.join(root, file)) && !isCopy(path.join(root, file), callers(file)),
   );
   if (found.length === 0) return [];
-  const compiled = compiledAmong(found, (await trackedFiles(workspace)).keys());
+  const compiled = new Set(compiledAmong(found, [...(await trackedFiles(workspace)).keys()]));
   return found.filter((file) => !compiled.has(file)).slice(0, MOST_FILES);
 }
 
-function isText(file: string): boolean {
-  return canAccess(file, fs.constants.R_OK) && untrustedText(file, MOST_BYTES)?.includes("\0") === false;
+/** A file may be ignored because it holds a secret, which must not get into a commit. */
+function isHarmlessText(file: string): boolean {
+  const text = canAccess(file, fs.constants.R_OK) ? untrustedText(file, MOST_BYTES) : undefined;
+  return text !== undefined && !text.includes("\0") && redact(text) === text;
 }
 
 /** Adds these files to the snapshot, in a commit of their own. The workspace's index stays as it is. */
@@ -63,8 +76,9 @@ export async function commitIgnored(workspace: Workspace, files: string[], snaps
   }
 }
 
-/** For a follow-up, which goes on from the work so far. */
+/** For a follow-up, or the parent of a child, which goes on from this work. It replaces nothing. */
 export async function restoreIgnored(workspace: Workspace, { files, commit }: IgnoredWork): Promise<void> {
-  const missing = files.filter((file) => !lstat(path.join(workspace.root, file)));
+  const { root } = workspace;
+  const missing = files.filter((file) => !blockedFolder(root, file) && !lstat(path.join(root, file)));
   if (commit) await gitOnPaths(workspace, ["restore", `--source=${commit}`, "--worktree"], missing);
 }

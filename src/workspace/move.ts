@@ -6,7 +6,7 @@ import { nanoid } from "nanoid";
 import type { Move } from "../contracts/evidence.ts";
 import { digest } from "../system/digest.ts";
 import { messageOf } from "../system/errors.ts";
-import { isWithin, lstat, readText, walk, writeWhole } from "../system/files.ts";
+import { blockedFolder, isWithin, lstat, readText, walk, writeWhole } from "../system/files.ts";
 import { type Checkout, entries, git, gitOnPaths, tryGit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { statePath } from "../system/state.ts";
@@ -40,14 +40,7 @@ export async function inTheWay({ files }: View, { from, to }: Move): Promise<str
       return [...walk(path.join(files.root, file))].map((inner) => path.relative(files.root, inner));
     return stats ? [file] : [];
   };
-  const blockedFolder = (file: string): string | undefined => {
-    const folder = path.dirname(file);
-    if (folder === ".") return undefined;
-    return (
-      blockedFolder(folder) ?? (lstat(path.join(files.root, folder))?.isDirectory() === false ? folder : undefined)
-    );
-  };
-  const found = added.flatMap((file) => blockedFolder(file) ?? occupants(file));
+  const found = added.flatMap((file) => blockedFolder(files.root, file) ?? occupants(file));
   // A name that is not UTF-8 cannot be looked up by its decoded form, but git's own listing decodes alike.
   const garbled = added.filter((file) => file.includes("\uFFFD"));
   const others = garbled.length > 0 ? entries(await git(files, ["ls-files", "--others", "-z"])) : [];

@@ -12,11 +12,15 @@ const MANIFEST =
   /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|Makefile|CMakeLists\.txt|Gemfile|composer\.json|.*\.csproj)$/;
 
 const TOOL_FILE =
-  /^\.(?!env)|^(coverage|junit)\b|[.-]lock\b|\.(log|out|pid|sock|te?mp|bak|orig|rej|map|cache|tsbuildinfo|info|d)$/i;
+  /^\.(?!.*\.(example|sample)$)|^(coverage|junit)\b|[.-]lock\b|\.(log|out|pid|sock|te?mp|bak|orig|rej|map|cache|tsbuildinfo|info|d)$/i;
 
-/** Languages that are compiled to text, and what they are compiled to. */
-const SOURCE = /\.([cm]?ts|[jt]sx|coffee|vue|svelte|s[ac]ss|less|md|rst|pyx|proto)$/;
-const COMPILED = /\.([cm]?js|d\.[cm]?ts|css|html|c|cpp)$/;
+/** The extensions of a source, and of the text that it is compiled to. */
+const COMPILERS: [source: RegExp, output: RegExp][] = [
+  [/\.([cm]?ts|[jt]sx|coffee|vue|svelte)$/, /\.([cm]?js|d\.[cm]?ts)$/],
+  [/\.(s[ac]ss|less)$/, /\.css$/],
+  [/\.(md|rst)$/, /\.html$/],
+  [/\.pyx$/, /\.c(pp)?$/],
+];
 
 /** The path is relative to the root, and ends in a slash if it is a folder's. */
 export function isOutput(root: string, entry: string): boolean {
@@ -32,10 +36,19 @@ export function isToolFile(file: string): boolean {
   return TOOL_FILE.test(path.basename(file));
 }
 
-/** Those of the files that are named after a tracked one in another language, as `lib/a.js` is after `src/a.ts`. */
-export function compiledAmong(files: readonly string[], tracked: Iterable<string>): Set<string> {
-  const sources = new Set([...tracked].filter((file) => SOURCE.test(file)).map(stemOf));
-  return new Set(files.filter((file) => COMPILED.test(file) && sources.has(stemOf(file))));
+/** Those of the files that a tracked one compiles to, as `src/a.ts` does to `src/a.js` or `lib/a.js`. */
+export function compiledAmong(files: readonly string[], tracked: readonly string[]): string[] {
+  return COMPILERS.flatMap(([source, output]) => {
+    const outputs = files.filter((file) => output.test(file));
+    const sources = new Set(outputs.length > 0 ? tracked.filter((file) => source.test(file)).flatMap(placesOf) : []);
+    return outputs.filter((file) => placesOf(file).some((place) => sources.has(place)));
+  });
+}
+
+/** Its path without the extension, and the same with any one folder left out. */
+function placesOf(file: string): string[] {
+  const parts = [...file.split("/").slice(0, -1), stemOf(file)];
+  return parts.map((_, index) => (index < parts.length - 1 ? parts.toSpliced(index, 1) : parts).join("/"));
 }
 
 /** A file's name up to its first dot, by which an import names it. */

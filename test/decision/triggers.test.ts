@@ -45,7 +45,7 @@ test.for([
   ["cannot be counted (a.js)", changed({ binary: ["a.js"] })],
   ["a link leads out of the repository (data)", measured({ outwardLinks: ["data"] })],
   ["has not committed (notes.md)", { deletesUncommitted: ["notes.md"] }],
-  ["will not land (/tmp/data.json)", { leftovers: ["/tmp/data.json"] }],
+  ["no other checkout will have (/tmp/data.json)", { leftovers: ["/tmp/data.json"] }],
   ["the follow-up changed nothing", { followUpIgnored: true }],
   ["leaves out risks_identified", { risksStated: false }],
 ])("a review is needed: %s", ([why, changes]) => {

@@ -93,10 +93,10 @@ test("findings on an attempt that was mended since go with its change, and a lat
   project,
 }) => {
   const p = await project({
-    author: `finish; [ $CSA_ATTEMPT = 1 ] || echo '# Mended' >> lib/double.sh`,
+    author: `finish; case $CSA_ATTEMPT in 2) ask 'Must I?' ;; 3) echo '# Mended' >> lib/double.sh ;; esac`,
     reviewer: `if grep -q Mended lib/double.sh || [ -e "$NOTES/mild" ]; then pass; else object 'It is bad'; fi`,
   });
-  await p.run(TASK, "--review");
+  await p.json("run", "Yes", "--session", (await p.run(TASK, "--review")).session);
   await trustOwnKey(p);
   p.write("lib/double.sh", MENDED);
   await p.sh("git commit -qam 'The first attempt'; touch ../notes/mild");
@@ -105,7 +105,7 @@ test("findings on an attempt that was mended since go with its change, and a lat
 
   await p.sh("rm ../notes/mild");
   expect((await p.json("review", checked.session, "--fresh")).decision).not.toBe("approve");
-  expect(await found(p, "base..")).toEqual(["withdrawn"]);
+  expect(await found(p, "base..")).toBe("withdrawn");
   expect((await p.json("session", "result", checked.session)).decision).not.toBe("approve");
 });
 
@@ -182,4 +182,15 @@ test("a merge's conflict is checked once it is resolved, before or after the com
   await p.sh("echo d > notes.txt; git commit -qa --amend --no-edit");
   await p.json("check", "--commit", "HEAD");
   expect(await found(p, "base..")).toMatch(/ exact$/);
+});
+
+test("findings on a range are not escaped by checking its commits one by one", async ({ project }) => {
+  const p = await project({ reviewer: "object 'It is bad'" });
+  await trustOwnKey(p);
+  await p.sh("for name in a b; do touch $name; git add $name; git commit -qm $name; done");
+  const passes = ["--done-when", "`true` passes"];
+  const { session } = await p.json("check", "--range", "base..", ...passes);
+  await p.json("review", session);
+  expect((await p.json("check", "--commit", "HEAD", ...passes)).outcome).toBe("reject review_findings");
+  expect(await found(p, "base..")).toBe("withdrawn withdrawn");
 });

@@ -168,11 +168,16 @@ test("so does that of a range that was rebased since, to where the remote is pus
   expect(await published(p)).toBe("range");
 });
 
-test("a push takes its submodules' commits along, where git is set to", async ({ project }) => {
+test("a push takes its submodules' commits along and rewrites its URL once, where git is set to", async ({
+  project,
+}) => {
   const p = await project();
   await p.sh(`git config --global protocol.file.allow always; git clone -q --bare . ../inner
     git submodule -q add "$PWD/../inner" inner; git -C inner commit -q --allow-empty -m Newer; git commit -qam Inner
-    ${REMOTE}; git config push.recurseSubmodules on-demand`);
+    ${REMOTE}; git config push.recurseSubmodules on-demand
+    mkdir ../a; mv ../remote ../a; git config "url.$PWD/../a/.insteadOf" "$PWD/../"
+    git -C inner remote set-url origin '${p.top}/inner'`);
+  await vouch(p, ["HEAD"]);
   expect(await p.csa("push")).toMatchObject({ exitCode: 0 });
   expect(await p.sh("git -C ../inner log -1 --format=%s main")).toBe("Newer");
 });

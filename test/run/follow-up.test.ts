@@ -165,6 +165,7 @@ test("work that git ignores is named and kept, a tool's output is not, and a fol
   const p = await project({
     author: `mkdir -p lib/logs lib/gen out; git init -q lib/logs/other
       for file in lib/logs/seed.sql lib/logs/spare ${output}; do echo 1 > $file; done
+      printf '\\0' > lib/logs/a.o; echo "$ACME_TOKEN" > lib/logs/login
       finish; echo '# lib/logs/seed.sql' >> lib/double.sh`,
     files: {
       ".gitignore": "logs\ngen/\nout/\n*.local\n*.js\n",
@@ -173,9 +174,11 @@ test("work that git ignores is named and kept, a tool's output is not, and a fol
       "lib/typed.ts": "",
     },
   });
+  p.configure({ ...p.config, sandbox: { ...p.config.sandbox, allow: ["ACME_TOKEN"] } });
+  p.env.ACME_TOKEN = "hunter2-hunter2";
   const left = {
     outcome: "escalate review_unavailable",
-    why: expect.stringContaining("will not land (lib/logs/seed.sql)"),
+    why: expect.stringContaining("no other checkout will have (lib/logs/seed.sql)"),
     notes: [expect.stringContaining("git ignores it: lib/logs/seed.sql, lib/logs/spare. It is kept")],
   };
   const first = await p.run();
@@ -199,4 +202,19 @@ test("an ignored file that git refuses does not cost the change", async ({ proje
     files: { ".gitignore": "own\n" },
   });
   expect(await p.run()).toMatchObject({ outcome: "approve", notes: [expect.stringContaining("could not keep")] });
+});
+
+test("ignored work that a child wrote is its parent's, and never replaces what has been committed since", async ({
+  project,
+}) => {
+  const child = `mkdir lib/data; echo 1 > 'lib/data/tax rates.csv'; finish; echo '# tax rates.csv' >> lib/double.sh`;
+  const p = await project({
+    author: `if [ $CSA_DEPTH = 2 ]; then ${child}; else csa run 'Mend it'; say success; fi`,
+    files: { ".gitignore": "data/\n" },
+  });
+  const { session, why } = await p.run();
+  expect(why).toContain("no other checkout will have (lib/data/tax rates.csv)");
+  await p.sh("echo mine > lib/data; git add -A; git commit -qm Data");
+  p.agent("author", "say success");
+  expect((await p.json("run", "--session", session)).changes.files).toEqual(["lib/double.sh"]);
 });

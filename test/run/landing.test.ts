@@ -116,7 +116,7 @@ const OBSTACLES = {
 test.for(Object.entries(OBSTACLES))(
   "%s stops the landing with nothing changed, until it is out of the way",
   async ([, obstacles], { project }) => {
-    const added = String.raw`mkdir new; echo x > new/file; echo x > "$(printf 'new/caf\351')"`;
+    const added = String.raw`mkdir new; echo x > new/file; echo x > "$(printf 'lib/caf\351')"`;
     const p = await project({ author: `sed -i s/one/eins/ notes.txt; ${added}; finish`, reviewer: "pass" });
     const { session } = await p.run(OPEN_TASK);
     const state = "git rev-parse HEAD; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} + | sort";

@@ -211,14 +211,14 @@ test.for([
     "links out of the repository, and reads a file that its agent left in a temp folder",
     `ln -s ~/hosts lib/hosts; mend; mv lib/double.sh "$NOTES/impl"; echo ". $NOTES/impl" > lib/double.sh; say success`,
     TASK,
-    [/link leads out.*lib\/hosts/, /will not land.*notes\/impl/],
+    [/link leads out.*lib\/hosts/, /no other checkout.*notes\/impl/],
   ],
   [
     "uses a file that git ignores, deletes an uncommitted one and overwrites another",
     `echo 'x=1' > lib/extra.local.sh; finish; echo '[ -z "$X" ] || . lib/extra.local.sh' >> lib/double.sh
       rm lib/draft; echo x > lib/sketch`,
     TASK,
-    [/will not land.*lib\/extra.local.sh/, /not committed \(lib\/draft, lib\/sketch\)/],
+    [/no other checkout.*lib\/extra.local.sh/, /not committed \(lib\/draft, lib\/sketch\)/],
   ],
   [
     "is empty, with only a vague check on the artifacts",

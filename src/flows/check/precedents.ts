@@ -26,20 +26,29 @@ export async function precedentsOf(site: Site, given: Work, checked: Work): Prom
   const sessions = mentioning
     .flatMap((id) => read(id) ?? [])
     .filter(({ depth, kind }) => depth === 1 && kind !== "debate");
-  return sessions.map((session) => {
+  return sessions.flatMap((session) => {
     const { id, work, opinion, reviews, task, updatedAt } = session;
     const isFinal = digests.includes((work ?? opinion)?.change.digest ?? "");
     // Otherwise the change may be that of an attempt which was blocked and then mended.
-    const attempt = attemptsOf(readEvents(id)).findLast(({ change }) => digests.includes(change?.digest ?? ""));
-    const tree = isFinal ? (work ?? reviews.at(-1))?.tree : attempt?.evidence?.work.tree;
-    return {
+    const measured = attemptsOf(readEvents(id)).flatMap(({ evidence }) => evidence?.work ?? []);
+    const earlier = measured.findLast(({ change }) => digests.includes(change.digest ?? ""));
+    const tree = (isFinal ? (work ?? reviews.at(-1)) : earlier)?.tree;
+    const own: Precedent = {
       session: id,
       at: updatedAt,
       reviews: reviews.filter((review) => review.tree === tree),
       sameTrees: tree === checked.tree && task.start.baseTree === site.start.baseTree,
       ...(isFinal && outcomeOf(session, read)),
     };
+    return [own, ...ofItsRange(session, read)];
   });
+}
+
+/** Findings on a range may be about any commit in it. */
+function ofItsRange({ parent }: Session, read: Reader): Precedent[] {
+  const range = parent ? read(parent) : undefined;
+  if (range?.kind !== "check" || range.approval) return [];
+  return [{ session: range.id, at: range.updatedAt, reviews: range.reviews, sameTrees: false }];
 }
 
 function outcomeOf(session: Session, read: Reader): Partial<Precedent> {

@@ -64,7 +64,7 @@ async function survey(
     if (answer.exitCode === 0) return answer.stdout;
     throw failed(`The receipts of ${remote} could not be fetched, so nothing was pushed`, answer);
   };
-  const source = (await tryGit(repository, ["remote", "get-url", "--push", "--", remote])).stdout || remote;
+  const source = await pushedTo(repository, remote);
   const listing = await ask(["ls-remote", "--", source, "refs/heads/*", "refs/tags/*", RECEIPTS_REF]);
   const refs = listing.split("\n").map((line) => line.split("\t"));
   const isNamed = setting(repository, `remote.${remote}.url`) !== undefined;
@@ -81,6 +81,14 @@ async function survey(
   const quietly = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
   await ask(["fetch", ...quietly, "--", source, `+${RECEIPTS_REF}:${FETCHED_REF}`]);
   return { tips, others, theirs: await storeTip(repository, FETCHED_REF) };
+}
+
+/** The remote's name where that will do, since git would apply `insteadOf` to its URL a second time. */
+async function pushedTo(repository: Repository, remote: string): Promise<string> {
+  const url = async (...flags: string[]): Promise<string> =>
+    (await tryGit(repository, ["remote", "get-url", ...flags, "--", remote])).stdout;
+  const [fetched, pushed] = await Promise.all([url(), url("--push")]);
+  return pushed === fetched ? remote : pushed;
 }
 
 function send(repository: Repository, store: string, { remote, signal }: Sending): Promise<GitResult> {

@@ -10,6 +10,7 @@ import type { Turn } from "../../session/turn.ts";
 import { UserError } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/files.ts";
 import { type Caller, parentCaller } from "../../workspace/caller.ts";
+import { restoreIgnored } from "../../workspace/ignored-work.ts";
 import type { Workspace } from "../../workspace/pool.ts";
 import { type Dispatch, Host } from "../host.ts";
 import { kill } from "../kill.ts";
@@ -22,7 +23,7 @@ const AGENTS_MAY = ["run", "plan", "implement", "batch", "review", "debate"];
 
 /** An author during one attempt, as its children see it. */
 export class Parent extends Host {
-  readonly #root: string;
+  readonly #workspace: Workspace;
   readonly #slot: AgentSlot;
   #working = 0;
   #waiting = false;
@@ -34,7 +35,7 @@ export class Parent extends Host {
     const { id, depth, task } = turn.record.session;
     const caller: Caller = { ...parentCaller(turn.site, workspace), expect: (move) => noteDelivery(turn, move) };
     super(turn, { dispatch, asker: { id, depth, task, caller } });
-    this.#root = workspace.root;
+    this.#workspace = workspace;
     this.#slot = slot;
   }
 
@@ -63,7 +64,11 @@ export class Parent extends Host {
     this.#working++;
     this.#slot.give();
     try {
-      return await super.attend(child, body);
+      const ruling = await super.attend(child, body);
+      const { ignored } = child.record.session;
+      // The parent answers for it, as for the child's change.
+      if (ignored && ruling.decision === "approve") await restoreIgnored(this.#workspace, ignored);
+      return ruling;
     } finally {
       this.#working--;
       await this.#retakeSlot();
@@ -94,10 +99,10 @@ export class Parent extends Host {
       throw new UserError(`You are at depth ${depth}, and max_depth is ${limit}.`, yourself);
     if (children.length >= MAX_CHILDREN && !followsUp)
       throw new UserError(`A session may have ${MAX_CHILDREN} children.`, yourself);
-    if (!isWithin(this.#root, realPath(request.cwd))) {
+    if (!isWithin(this.#workspace.root, realPath(request.cwd))) {
       throw new UserError(
         `${request.cwd} is outside your workspace, and a request cannot name another repository.`,
-        `Run csa in ${this.#root}.`,
+        `Run csa in ${this.#workspace.root}.`,
       );
     }
   }
