@@ -7,13 +7,17 @@ import { PACKAGE } from "./install.ts";
 import { WISH } from "./model.ts";
 import { newUser } from "./user.ts";
 
+/** Claude Code and Codex soon start without a server that has not answered, as on a busy machine. */
+const SERVER_WAIT_MS = 60_000;
+
 const SEATS = {
   "claude-code": {
     line: ["claude", "--print", WISH, "--allowedTools", "mcp__csa", "Bash(csa *)"],
     call: (name) => ({ name: `mcp__csa__${name}` }),
+    env: { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: `${SERVER_WAIT_MS}` },
   },
   codex: {
-    line: ["codex", "exec", WISH],
+    line: ["codex", "exec", "-c", `mcp_optional_startup_grace_ms=${SERVER_WAIT_MS}`, WISH],
     call: (name) => ({ namespace: "mcp__csa", name }),
     env: { CODEX_API_KEY: "key-for-codex" },
   },
