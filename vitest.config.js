@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/{acp,agents,cluster,install,projects,tools}/**"],
+    exclude: ["test/{acp,agents,cluster,install,org,projects,tools}/**"],
     // Tests wait on real processes; the limit only ends a hang.
     testTimeout: 60_000,
     maxConcurrency: 3,
