@@ -1,7 +1,7 @@
 import type { Choice, Config } from "../contracts/config.ts";
 import { UserError } from "../system/errors.ts";
 import { ADAPTERS } from "./built-in.ts";
-import { commandLine, findTool, hasCost, requireKnown, type Tool, toolNames } from "./tools.ts";
+import { configuredCommand, findTool, hasCost, requireKnown, type Tool, toolNames } from "./tools.ts";
 
 export interface Wishes {
   tool?: string;
@@ -28,7 +28,7 @@ export function chooseAuthors(wishes: Wishes, config: Config, root: string, inhe
     const known = ADAPTERS.map(({ program }) => program).join(", ");
     throw new UserError(`No agent is installed: none of ${known} is on PATH.`, INSTALL);
   }
-  const programs = wanted.map(({ tool }) => commandLine(tool, config)[0]);
+  const programs = wanted.map(({ tool }) => configuredCommand(tool, config)[0]);
   throw new UserError(
     `The tool ${wanted.map(({ tool }) => tool).join(", ")} is not installed: ${programs.join(", ")} cannot be found or run.`,
     "Install it, correct its command in the config, or choose another with --tool.",

@@ -25,7 +25,7 @@ export interface Tool extends Choice {
 /** Undefined if its program is not installed. */
 export function findTool(choice: Choice, config: Config, root: string): Tool | undefined {
   const settings = config.tools[choice.tool];
-  const [name = "", ...args] = commandLine(choice.tool, config);
+  const [name = "", ...args] = configuredCommand(choice.tool, config);
   const adapter = settings?.acp ? acpAdapter(choice.tool, name) : builtIn(choice.tool);
   const program = locate(name, root);
   if (!program) return undefined;
@@ -45,7 +45,7 @@ export function findTool(choice: Choice, config: Config, root: string): Tool | u
 }
 
 /** As the config gives it, with the program not yet looked up. */
-export function commandLine(tool: string, config: Config): string[] {
+export function configuredCommand(tool: string, config: Config): string[] {
   return config.tools[tool]?.acp ?? config.tools[tool]?.command ?? [builtIn(tool)?.program ?? ""];
 }
 

@@ -82,8 +82,10 @@ async function forgetRefs({ id, root, batch, landed, setAside }: Session): Promi
     for (const url of new Set(batch?.submissions?.map((cluster) => cluster.url)))
       await new Remote({ root }, url, id).clear();
     // What was set aside did not land with the rest, and a session that has landed cannot be discarded.
-    for (const commit of landed ? setAside : [])
-      await keep(await openRepository(root), "aside", `${id}/${commit.slice(0, 10)}`, commit);
+    if (landed && setAside.length > 0) {
+      const repository = await openRepository(root);
+      for (const commit of setAside) await keep(repository, "aside", `${id}/${commit.slice(0, 10)}`, commit);
+    }
     await forget({ root }, id);
     return true;
   } catch {

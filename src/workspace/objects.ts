@@ -51,7 +51,8 @@ export interface Lines {
 export async function changedLines(at: Checkout, from: string, to: string, pathspec: string): Promise<Lines> {
   const marks = ["--output-indicator-new=>", "--output-indicator-old=<"];
   const patch = await git(at, [...DIFF, "--find-renames", "--unified=0", ...marks, from, to, "--", pathspec]);
-  const marked = (mark: string): string[] => patch.split("\n").flatMap((row) => (row[0] === mark ? row.slice(1) : []));
+  const rows = patch.split("\n");
+  const marked = (mark: string): string[] => rows.flatMap((row) => (row[0] === mark ? row.slice(1) : []));
   return { added: marked(">"), removed: marked("<") };
 }
 

@@ -29,10 +29,7 @@ export async function precedentsOf(site: Site, given: Work, checked: Work): Prom
   return sessions.flatMap((session) => {
     const { id, work, opinion, reviews, task, updatedAt } = session;
     const isFinal = digests.includes((work ?? opinion)?.change.digest ?? "");
-    // Otherwise the change may be that of an attempt which was blocked and then mended.
-    const measured = attemptsOf(readEvents(id)).flatMap(({ evidence }) => evidence?.work ?? []);
-    const earlier = measured.findLast(({ change }) => digests.includes(change.digest ?? ""));
-    const tree = (isFinal ? (work ?? reviews.at(-1)) : earlier)?.tree;
+    const tree = (isFinal ? (work ?? reviews.at(-1)) : earlierAttempt(id, digests))?.tree;
     const own: Precedent = {
       session: id,
       at: updatedAt,
@@ -42,6 +39,12 @@ export async function precedentsOf(site: Site, given: Work, checked: Work): Prom
     };
     return [own, ...ofItsRange(session, read)];
   });
+}
+
+/** The change may be that of an attempt which was blocked and then mended. */
+function earlierAttempt(id: string, digests: string[]): Work | undefined {
+  const measured = attemptsOf(readEvents(id)).flatMap(({ evidence }) => evidence?.work ?? []);
+  return measured.findLast(({ change }) => digests.includes(change.digest ?? ""));
 }
 
 /** Findings on a range may be about any commit in it. */
